@@ -1,10 +1,12 @@
 import os
-import shutil
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import settings
+
+from outofsample.errors import InputError
 
 ROOT = Path(__file__).parents[1]
 
@@ -42,13 +44,11 @@ def reference():
 
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import sync_playwright
+    from outofsample.book.pdf import chromium
 
-    names = (os.environ.get("OOS_BROWSER", "chromium"), "chromium-browser", "google-chrome")
-    program = next(filter(None, map(shutil.which, names)), None)
-    if program is None:
-        absent("Chromium is not on the PATH (or set OOS_BROWSER)")
-    with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=program)
-        yield chromium
-        chromium.close()
+    with ExitStack() as stack:
+        try:
+            started = stack.enter_context(chromium())
+        except InputError:
+            absent("no Chromium, Chrome or Edge would start (or set OOS_BROWSER)")
+        yield started

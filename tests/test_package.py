@@ -4,6 +4,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -30,7 +31,38 @@ def test_the_lock_pins_every_requirement_and_holds_no_address():
     lock = (ROOT / "requirements-lock.txt").read_text(encoding="utf-8")
     pins = re.findall(r"(?m)^([\w.-]+)==(\S+)", lock)
     extras = [line for extra in project["optional-dependencies"].values() for line in extra]
-    for wanted in map(Requirement, project["dependencies"] + extras):
+    others = [line for line in extras if not line.startswith("outofsample[")]
+    for wanted in map(Requirement, project["dependencies"] + others):
         versions = [version for name, version in pins if name == canonicalize_name(wanted.name)]
         assert versions and all(version in wanted.specifier for version in versions), wanted
     assert "://" not in lock
+
+
+def without(modules, code):
+    """Run `code` as if the modules were not installed, and return all that it printed."""
+    hidden = f"import sys; sys.modules.update(dict.fromkeys({modules!r}))"
+    done = subprocess.run([sys.executable, "-c", f"{hidden}\n{code}"], capture_output=True)
+    return (done.stdout + done.stderr).decode()
+
+
+def test_the_library_and_the_report_need_no_extra():
+    extras = (
+        "keras jax papermill jupytext nbformat jupyter_book IPython playwright pypdf distributed"
+    )
+    code = """import outofsample as oos, outofsample.cli
+[getattr(oos, name) for name in oos.__all__ if name != "neural"]
+outofsample.cli.main(["report", "btc", "--json"])"""
+    assert '"name": "Bitcoin"' in without(extras.split(), code)
+
+
+@pytest.mark.parametrize(
+    ("module", "code", "extra"),
+    [
+        ("jupytext", "main(['build'])", "book"),
+        ("jupytext", "main(['build', '--pdf'])", "pdf"),
+        ("pypdf", "main(['build', '--pdf'])", "pdf"),
+    ],
+)
+def test_a_missing_extra_is_named(module, code, extra):
+    printed = without([module], f"from outofsample.cli import main\n{code}")
+    assert f'-m pip install "outofsample[{extra}]"' in printed

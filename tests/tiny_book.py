@@ -58,10 +58,15 @@ chapters:
 """
 
 
-def oos(*arguments, cwd, expect=0):
+def oos(*arguments, cwd, expect=0, env=None):
     """Run the command and return all that it printed."""
     done = subprocess.run(
-        [*OOS, *map(str, arguments)], cwd=cwd, capture_output=True, encoding="utf-8", timeout=1800
+        [*OOS, *map(str, arguments)],
+        cwd=cwd,
+        env=env,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=1800,
     )
     assert done.returncode == expect, done.stdout + done.stderr
     return done.stdout + done.stderr

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from outofsample.errors import BuildError, InputError
+from outofsample.errors import BuildError, InputError, needs_extra
 
 SERIES_OPTIONS = {
     "source": "a bundled name, a file or yahoo:TICKER, in place of each chapter's main series",
@@ -53,6 +53,13 @@ def parser() -> argparse.ArgumentParser:
         type=Path,
         metavar="DIR",
         help="publish to DIR/html (default: _build, or a folder in it for another series)",
+    )
+    build.add_argument("--pdf", action="store_true", help="also print the book as one PDF")
+    build.add_argument(
+        "--no-solutions",
+        dest="solutions",
+        action="store_false",
+        help="leave the exercises' solutions out of everything that is published",
     )
     check.add_argument("--update", action="store_true", help="accept the results as expected")
     serve.add_argument("--out", type=Path, metavar="DIR", help="serve DIR/html (default: _build)")
@@ -162,10 +169,9 @@ def _run(arguments: argparse.Namespace, extra: list[str]) -> None:
         return
     try:
         from outofsample.book import commands
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f'This command needs {error.name}. In the project\'s folder, run: pip install ".[book]"'
-        ) from None
+    except ModuleNotFoundError:
+        wanted = "pdf" if getattr(arguments, "pdf", False) else "book"
+        raise InputError(needs_extra("This command", wanted)) from None
 
     match arguments.command:
         case "build":
@@ -173,7 +179,13 @@ def _run(arguments: argparse.Namespace, extra: list[str]) -> None:
             given = [(name, text) for name, text in series if text is not None]
             if reading := _reading_options(arguments):
                 given.append(("reading", repr(reading)))
-            commands.build(arguments.chapters, given + arguments.parameters, arguments.out)
+            commands.build(
+                arguments.chapters,
+                given + arguments.parameters,
+                arguments.out,
+                pdf=arguments.pdf,
+                solutions=arguments.solutions,
+            )
         case "check":
             commands.check(arguments.chapters, update=arguments.update)
         case "serve":

@@ -4,6 +4,7 @@ import re
 
 import nbformat
 import pytest
+from matplotlib.image import imread
 from nbclient import NotebookClient
 from site_audit import audit, served
 from tiny_book import ROOT, edit, oos
@@ -69,6 +70,12 @@ def test_no_file_shows_a_local_path_or_an_address_in_memory(site):
     for path in [*site.rglob("*.html"), *site.rglob("*.ipynb"), site / "searchindex.js"]:
         text = path.read_text(encoding="utf-8")
         assert not re.search(rf"{re.escape(str(ROOT))}/|{re.escape(str(site))}| at 0x", text), path
+
+
+def test_the_readme_shows_the_figure_as_it_is_today(site):
+    shown, drawn = (imread(folder / "momentum.png") for folder in (ROOT / "docs", site / "_images"))
+    assert shown.shape == drawn.shape
+    assert (abs(shown - drawn) > 0.5).mean() < 1e-4
 
 
 def test_search_finds_computed_prose(browser, address):

@@ -14,21 +14,31 @@ from outofsample.book.execute import Run, execute
 from outofsample.book.files import digest
 from outofsample.book.layout import Book
 from outofsample.book.parameters import overrides_by_chapter
-from outofsample.book.publish import publish, require_replaceable
-from outofsample.book.replay import replay
+from outofsample.book.publish import PDF, publish, require_printer, require_replaceable
+from outofsample.book.replay import Replay, replay
 from outofsample.book.series import SERIES, try_series
-from outofsample.errors import BuildError
+from outofsample.book.solutions import without_solutions
+from outofsample.errors import BuildError, InputError
 
 
-def build(names: Sequence[str], given: Sequence[Sequence[str]], out: Path | None) -> None:
+def build(
+    names: Sequence[str],
+    given: Sequence[Sequence[str]],
+    out: Path | None,
+    *,
+    pdf: bool,
+    solutions: bool,
+) -> None:
     """Run the named chapters, and publish them with any others whose results are cached."""
     book = Book.find()
-    chapters = _read(book.chapters())
+    chapters = _read(book)
     wanted = _wanted(book, chapters, names)
     overrides = overrides_by_chapter(wanted, given)
     series = {n: v for values in overrides.values() for n, v in values.items() if n in SERIES}
     out = out or _default_folder(book, series)
     require_replaceable(out)
+    if pdf:
+        require_printer()
     try_series(wanted, overrides)
 
     def settings(chapter: Chapter) -> dict[str, Any]:
@@ -38,21 +48,26 @@ def build(names: Sequence[str], given: Sequence[Sequence[str]], out: Path | None
 
     runs = [_cached(book, chapter, settings(chapter)) for chapter in chapters]
     execute([run for run in runs if run.chapter.name in overrides])
-    replays = {run.chapter.name: replay(run) for run in runs if run.outputs is not None}
-    front_page = publish(book, runs, replays, out)
+    replays = _replays(runs)
+    shown = runs if solutions else [without_solutions(run) for run in runs]
+    front_page = publish(book, shown, replays if solutions else _replays(shown), out, pdf=pdf)
     for run in runs:
-        if run.chapter.name in replays and not run.overrides:
+        if book.is_editable and run.chapter.name in replays and not run.overrides:
             pairing.offer_notebook(run.chapter.path, replays[run.chapter.name].notebook())
     if absent := [c.name for c in chapters if c.name not in replays and not c.is_slow]:
         print(f"Left out, since they have no current results: {', '.join(absent)}")
     print(f"The book is at {front_page}")
+    if pdf:
+        print(f"Its PDF is {front_page.with_name(PDF)}")
     if series:
         print(f"Its figures and tables are in {front_page.with_name(handouts.FOLDER)}")
 
 
 def check(names: Sequence[str], *, update: bool) -> None:
     book = Book.find()
-    chapters = _wanted(book, _read(book.chapters(names)), names)
+    if update and not book.is_editable:
+        raise InputError("The installed book cannot be updated. oos lab gives you your own copy.")
+    chapters = _wanted(book, _read(book, names), names)
     runs = [_cached(book, chapter, {}) for chapter in chapters]
     execute(runs)
     recorded = [(run.chapter, replay(run).values) for run in runs]
@@ -80,6 +95,9 @@ def serve(out: Path | None, port: int) -> None:
 
 def lab(options: Sequence[str]) -> None:
     book = Book.find()
+    if not book.is_editable:
+        book = book.copy()
+        print(f"Your own copy of the book is in {book.root}. From now on, oos uses it here.")
     paths = book.chapters()
     for path in paths:
         pairing.take_notebook_edits(path)
@@ -92,10 +110,16 @@ def lab(options: Sequence[str]) -> None:
     servers.open_lab(book.root, paths[0].with_suffix(".ipynb"), options)
 
 
-def _read(paths: Sequence[Path]) -> list[Chapter]:
-    for path in paths:
-        pairing.take_notebook_edits(path)
+def _read(book: Book, names: Sequence[str] = ()) -> list[Chapter]:
+    paths = book.chapters(names)
+    if book.is_editable:
+        for path in paths:
+            pairing.take_notebook_edits(path)
     return [Chapter.read(path) for path in paths]
+
+
+def _replays(runs: Sequence[Run]) -> dict[str, Replay]:
+    return {run.chapter.name: replay(run) for run in runs if run.outputs is not None}
 
 
 def _wanted(book: Book, chapters: Sequence[Chapter], names: Sequence[str]) -> list[Chapter]:
@@ -104,7 +128,7 @@ def _wanted(book: Book, chapters: Sequence[Chapter], names: Sequence[str]) -> li
 
 
 def _cached(book: Book, chapter: Chapter, overrides: dict[str, Any]) -> Run:
-    return Run.from_cache(book.build_folder / "cache", chapter, overrides)
+    return Run.from_cache(book.cache_folder, chapter, overrides)
 
 
 def _default_folder(book: Book, series: Mapping[str, Any]) -> Path:

@@ -1,6 +1,8 @@
 """Find the book and its chapters."""
 
 import re
+import shutil
+import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,9 +10,14 @@ from typing import Any
 
 import yaml
 
+from outofsample.data.storage import write_whole
 from outofsample.errors import InputError
 
 LIBRARY = Path(__file__).parents[1]
+#: Where a wheel carries the book. Nothing is ever written there.
+INSTALLED = LIBRARY / "course"
+#: The reader's own copy of that book, in the working folder.
+COPY = "out-of-sample"
 
 
 def chapter_name(path: Path) -> str:
@@ -24,15 +31,44 @@ class Book:
 
     @classmethod
     def find(cls) -> "Book":
-        """Look in the working folder and above it, then beside the library's own source."""
-        for folder in (Path.cwd(), *Path.cwd().parents, LIBRARY.parents[1]):
+        """Look in and around the working folder, then take the book that the library came with."""
+        here = Path.cwd()
+        for folder in (here, here / COPY, *here.parents, INSTALLED, LIBRARY.parents[1]):
             if (folder / "_toc.yml").is_file() and (folder / "chapters").is_dir():
                 return cls(folder)
         raise InputError("There is no book here. Run oos inside a clone of the project.")
 
     @property
+    def is_editable(self) -> bool:
+        return self.root != INSTALLED
+
+    @property
     def build_folder(self) -> Path:
-        return self.root / "_build"
+        return (self.root if self.is_editable else Path.cwd()) / "_build"
+
+    @property
+    def cache_folder(self) -> Path:
+        return self.build_folder / "cache"
+
+    def copy(self) -> "Book":
+        """Give the reader the book to edit, with any results that they have already computed."""
+        target = Path.cwd() / COPY
+        if target.exists():
+            raise InputError(
+                f"The chapters would be copied to {target}, which already holds something else. "
+                "Move it, or run oos lab in another folder."
+            )
+        # An interrupted copy must not pass for a book.
+        with tempfile.TemporaryDirectory(prefix=".oos-", dir=target.parent) as scratch:
+            fresh = Book(Path(scratch, COPY))
+            for path in self.root.rglob("*"):
+                if path.is_file() and "__pycache__" not in path.parts:
+                    write_whole(fresh.root / path.relative_to(self.root), path.read_bytes())
+            for path in self.chapters():
+                if (results := self.cache_folder / chapter_name(path)).is_dir():
+                    shutil.copytree(results, fresh.cache_folder / results.name)
+            fresh.root.rename(target)
+        return Book(target)
 
     def chapters(self, names: Sequence[str] = ()) -> list[Path]:
         """Return the sources of the named chapters, or of all, in the order of ``_toc.yml``."""

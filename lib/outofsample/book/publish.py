@@ -19,9 +19,10 @@ from outofsample.book.layout import Book
 from outofsample.book.processes import Helpers
 from outofsample.book.replay import Replay
 from outofsample.data.storage import write_whole
-from outofsample.errors import BuildError, InputError
+from outofsample.errors import BuildError, InputError, needs_extra
 
 STAMP = ".oos-site"
+PDF = "out-of-sample.pdf"
 JUPYTER_BOOK = "import outofsample.book; from jupyter_book.cli.main import main; main()"
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 
@@ -35,7 +36,19 @@ def require_replaceable(out: Path) -> None:
         raise InputError(f"{site} holds files that oos did not make. Move it, or pass --out.")
 
 
-def publish(book: Book, runs: Sequence[Run], replays: Mapping[str, Replay], out: Path) -> Path:
+def require_printer() -> None:
+    """Find out that no PDF can be made before the chapters run, not after."""
+    try:
+        from outofsample.book.pdf import chromium
+    except ModuleNotFoundError:
+        raise InputError(needs_extra("--pdf", "pdf")) from None
+    with chromium():
+        pass
+
+
+def publish(
+    book: Book, runs: Sequence[Run], replays: Mapping[str, Replay], out: Path, *, pdf: bool
+) -> Path:
     """Publish to ``out/html``, unless it is already up to date, and return its front page."""
     sources = _sources(book, runs, replays)
     downloads = {
@@ -49,22 +62,21 @@ def publish(book: Book, runs: Sequence[Run], replays: Mapping[str, Replay], out:
     site, work = out / "html", out / ".oos-work"
     work.mkdir(parents=True, exist_ok=True)
     with FileLock(work / "lock"):
-        if _read(site / STAMP) != stamp.encode():
+        is_current = _read(site / STAMP) == stamp.encode()
+        fresh = site if is_current else work / "fresh"
+        if not is_current:
             print("Building the site", flush=True)
-            results = [run.outputs for run in runs]
-            built = _run_sphinx(
-                work / "sphinx", sources, digest(sorted(sources), results, toolchain())
-            )
-            fresh = work / "fresh"
-            shutil.rmtree(fresh, ignore_errors=True)
-            shutil.copytree(built, fresh)
-            mathjax = importlib.metadata.distribution("sphinx-mathjax-offline").locate_file(MATHJAX)
-            # Among the sources' static files, it would be loaded twice on every page.
-            shutil.copy(str(mathjax), fresh / "_static")
-            for name, content in handouts(replays):
-                write_whole(fresh / name, content)
-            for name, text in (downloads | {STAMP: stamp, ".nojekyll": ""}).items():
-                write_whole(fresh / name, text)
+            structure = digest(sorted(sources), [run.outputs for run in runs], toolchain())
+            built = _run_sphinx(work / "sphinx", sources, structure)
+            additions = dict(handouts(replays)) | downloads | {STAMP: stamp, ".nojekyll": ""}
+            _assemble(fresh, built, additions)
+        # It lies in the site, so that it goes when the pages that it shows are replaced.
+        if pdf and not (fresh / PDF).exists():
+            from outofsample.book.pdf import printed
+
+            print("Printing the PDF", flush=True)
+            write_whole(fresh / PDF, printed(fresh))
+        if not is_current:
             _swap(fresh, site, work / "previous")
     return site / "index.html"
 
@@ -110,6 +122,16 @@ def _run_sphinx(folder: Path, sources: Mapping[str, bytes], structure: str) -> P
         raise BuildError("The site did not build:\n" + ("\n".join(problems) or log))
     write_whole(finished, structure)
     return folder / "_build" / "html"
+
+
+def _assemble(fresh: Path, built: Path, additions: Mapping[str, str | bytes]) -> None:
+    shutil.rmtree(fresh, ignore_errors=True)
+    shutil.copytree(built, fresh)
+    mathjax = importlib.metadata.distribution("sphinx-mathjax-offline").locate_file(MATHJAX)
+    # Among the sources' static files, it would be loaded twice on every page.
+    shutil.copy(str(mathjax), fresh / "_static")
+    for name, content in additions.items():
+        write_whole(fresh / name, content)
 
 
 def _swap(fresh: Path, site: Path, previous: Path) -> None:

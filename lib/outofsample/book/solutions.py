@@ -1,0 +1,55 @@
+"""Take the solutions out of a chapter, for a lecturer who sets its exercises."""
+
+import copy
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from nbformat import NotebookNode
+
+from outofsample.book.chapter import Chapter, is_executed
+from outofsample.book.execute import Run
+
+#: A whole solution, or one of the two gates around a solution that spans cells.
+DIRECTIVE = re.compile(
+    r"^ *(?P<fence>`{3,}|~{3,}|:{3,}) *\{solution(?P<gate>-start|-end)?\}"
+    r".*?(?:^ *(?P=fence)[`~:]* *$|\Z)",
+    re.MULTILINE | re.DOTALL,
+)
+
+
+def without_solutions(run: Run) -> Run:
+    """Return the run as if its solutions had never been written."""
+    cells = list(_cells(run.chapter))
+    notebook = copy.copy(run.chapter.notebook)
+    notebook.cells = [cell for cell in cells if cell is not None]
+    outputs = run.outputs
+    if outputs is not None:
+        pairs = zip(run.chapter.notebook.cells, cells, strict=True)
+        stays = [cell is not None for original, cell in pairs if is_executed(original)]
+        outputs = [shown for shown, kept in zip(outputs, stays, strict=True) if kept]
+    return replace(run, chapter=replace(run.chapter, notebook=notebook), outputs=outputs)
+
+
+def _cells(chapter: Chapter) -> Iterator[NotebookNode | None]:
+    """Yield what is left of each cell."""
+    opened_in = None
+    for cell in chapter.notebook.cells:
+        if cell.cell_type != "markdown":
+            yield None if opened_in else cell
+            continue
+        kept, position = [], 0
+        for directive in DIRECTIVE.finditer(cell.source):
+            if not opened_in:
+                kept.append(cell.source[position : directive.start()])
+            position = directive.end()
+            if gate := directive["gate"]:
+                if (gate == "-start") == bool(opened_in):
+                    raise chapter.error(cell, "solution-start and solution-end must alternate.")
+                opened_in = cell if gate == "-start" else None
+        if not opened_in:
+            kept.append(cell.source[position:])
+        source = "\n\n".join(text.strip("\n") for text in kept if text.strip())
+        yield NotebookNode(cell, source=source) if source else None
+    if opened_in:
+        raise chapter.error(opened_in, "This solution has no solution-end.")

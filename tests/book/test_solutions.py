@@ -1,0 +1,126 @@
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from tiny_book import HEADER, ROOT, edit, snapshot
+
+from outofsample.book import pages
+from outofsample.book.chapter import Chapter
+from outofsample.book.execute import Run
+from outofsample.book.layout import Book
+from outofsample.book.solutions import without_solutions
+from outofsample.errors import BuildError
+
+EXERCISES = """\
+answer = 42
+
+# %% [markdown]
+# ```{exercise}
+# :label: colour
+#
+# Name a colour.
+# ```
+#
+# ```{solution-start} colour
+# :class: dropdown
+# ```
+#
+# Try vermilion.
+
+# %%
+import matplotlib.pyplot as plt
+import pandas as pd
+
+from outofsample import caption, record, say
+
+record(colour="ultra" + "marine")
+plt.plot([1, 2])
+display(pd.DataFrame({"chartreuse": [1]}))
+
+# %% tags=["prose", "remove-input"]
+say("It is {colour}.")
+caption("A line in burgundy.", alt="A line.")
+
+# %% [markdown]
+# Or periwinkle.
+#
+# ```{solution-end}
+# ```
+#
+# ```{exercise}
+# :label: another
+#
+# Name another.
+# ```
+#
+# ````{solution} another
+# ```python
+# "ochre"
+# ```
+# Or turquoise.
+# ````
+#
+# Farewell.
+
+# %%
+print(answer * 1000)
+"""
+ANSWERS = ("vermilion", "ultramarin", "chartreus", "burgund", "periwinkl", "ochr", "turquois")
+
+
+def answers_in(folder):
+    everything = b" ".join(snapshot(folder).values())
+    return [answer for answer in ANSWERS if answer.encode() in everything]
+
+
+def stripped(path):
+    return without_solutions(Run(Chapter.read(path), {}, None, None)).chapter
+
+
+def test_no_published_file_holds_a_solution_and_the_sources_keep_them(book):
+    edit(book.second, "answer = 42\n", EXERCISES)
+    book.oos("build")
+    assert answers_in(book.site) == list(ANSWERS)
+    assert list(book.site.rglob("*.png")) != list(book.site.glob("_static/**/*.png"))
+
+    assert "ran in" not in book.oos("build", "--no-solutions")
+    assert answers_in(book.site) == []
+    assert list(book.site.rglob("*.png")) == list(book.site.glob("_static/**/*.png"))
+    for published in ("chapters/02_second.html", "_sources/chapters/02_second.ipynb"):
+        text = (book.site / published).read_text(encoding="utf-8")
+        assert all(kept in text for kept in ("Name a colour", "Name another", "Farewell", "42000"))
+    assert "vermilion" in book.second.with_suffix(".ipynb").read_text(encoding="utf-8")
+
+    book.oos("build")
+    assert answers_in(book.site) == list(ANSWERS)
+
+
+def test_a_chapter_without_results_hides_its_solutions_too(book):
+    edit(book.second, "answer = 42\n", EXERCISES)
+    book.oos("build", "first", "--no-solutions")
+    assert answers_in(book.site) == []
+    assert "Name a colour" in (book.site / "_sources/chapters/02_second.ipynb").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("gates", "cause"),
+    [(["start"], "no solution-end"), (["end"], "alternate"), (["start", "start"], "alternate")],
+)
+def test_gates_that_do_not_pair_are_named(tmp_path, gates, cause):
+    path = tmp_path / "01_odd.py"
+    cells = (f"# %% [markdown]\n# :::{{solution-{gate}}}\n# :::\n\n" for gate in gates)
+    path.write_text(HEADER + "".join(cells))
+    with pytest.raises(BuildError, match=cause):
+        stripped(path)
+
+
+@pytest.mark.parametrize("path", Book(ROOT).chapters(), ids=lambda path: path.stem)
+def test_a_chapter_keeps_its_exercises_and_needs_nothing_from_its_solutions(path, tmp_path):
+    download = pages.download(stripped(path), None)
+    assert "{solution" not in download
+    assert download.count("{exercise}") == path.read_text(encoding="utf-8").count("{exercise}")
+    cells = nbformat.reads(download, 4).cells
+    code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+    undefined_names = [sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F821", "-"]
+    subprocess.run(undefined_names, input=code, encoding="utf-8", cwd=tmp_path, check=True)
