@@ -17,8 +17,8 @@
 # # Prices and returns
 #
 # What does today's price tell you about tomorrow's? Plot one against the other and the answer seems
-# to be "almost everything". By the end of this chapter you will see why that plot is empty of
-# information, and you will have found the one thing about tomorrow that today does reveal.
+# to be "almost everything". By the end of this chapter you will see why that plot is of no use to a
+# trader, and you will have found something about tomorrow that today does reveal.
 #
 # You will learn to
 #
@@ -27,8 +27,11 @@
 # - test a pattern against copies of the data in which it cannot exist;
 # - sample a market by time, by volume or by value traded.
 #
-# The parameters below choose the main series. Change them to run the chapter on [your own
-# prices](../docs/running.md).
+# Every chapter is a notebook that follows one *main series*, chosen by the parameters below. Change
+# them to run it on [your own prices](../docs/running.md). The code uses the usual scientific
+# libraries and the book's own small one, [`oos`](../docs/api.md). You can read past `record`, `say`
+# and `caption`: they write the computed numbers into the text, so that it follows the data. If you
+# forget a term, the [glossary](../docs/glossary.md) has it.
 
 # %% tags=["parameters"]
 source = "btc"  # a bundled name, a file of prices, or "yahoo:TICKER"
@@ -42,6 +45,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib.dates import DateFormatter
 from scipy import stats
 
 import outofsample as oos
@@ -60,7 +64,7 @@ rng = np.random.default_rng(0)
 
 # %%
 prices = oos.load(source, column=column, start=start, end=end, **reading)
-prices = oos.introduce(prices, rows=10_000)
+prices = oos.introduce(prices, rows=10_000)  # keep at most this many of the latest
 close = prices["close"]
 positive = close.min() > 0
 plots.table(prices.tail(3), [",.0f" if c == "volume" else ",.6g" for c in prices])
@@ -108,9 +112,9 @@ say("""
 #
 # A model cannot tell a market event from a clerical one. A missing week becomes one enormous
 # "daily" move. A price copied forward over a holiday becomes a day that was perfectly predictable.
-# A two-for-one share split becomes a crash of 50%. So the first thing to do with any file is to
-# look for such faults. `oos.load_raw` reads the rows as they stand, and `oos.quality` inspects
-# them.
+# A two-for-one *split*, which swaps each share for two at half the price, becomes a crash of 50%.
+# So the first thing to do with any file is to look for such faults. `oos.load_raw` reads the rows
+# as they stand, and `oos.quality` inspects them.
 
 # %%
 report = oos.quality(
@@ -131,25 +135,30 @@ record(
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
     {has_blanks:Here the close is blank in {blanks} of the rows, which `load` leaves out|Here every
-    row has a close}. The calendar has {has_gaps:{gaps}|no} {one_gap:gap|gaps} beyond its regular
-    closures. {has_suspects:Some prices also look stale, split or out of range, and
-    `report.findings` gives their dates|No price looks stale or split}.
+    row has a close}. {has_blanks:Without those rows, the|The} calendar has {has_gaps:{gaps}|no}
+    {one_gap:gap|gaps}, not counting any regular closures such as weekends. {has_suspects:Some
+    prices look copied forward, split or out of range, and `report.findings` gives their dates|No
+    price looks copied forward or split}.
 """)
 
 # %% [markdown]
 # It is tempting to repair a gap by drawing a straight line across it. Do not. The line's slope
 # depends on the price *after* the gap, so the invented rows know where the market is going. This is
 # our first example of **look-ahead**: using, at some date, information that arrived later. It is a
-# common reason why a forecast works in a notebook and fails in use. This book never fills a gap,
-# and lets the next return span it.
+# common reason why a forecast works in a notebook and fails in use. This book never fills a gap. It
+# measures the change from the last price before it to the first one after.
 #
 # ## From prices to returns
 #
 # An investor cares little whether a price is 2 or 2,000, and a great deal about how it changes.
-# With $P_t$ for the close of period $t$, the *simple return* $R_t$ and the *log return* $r_t$ are
+# Write $P_t$ for the close of period $t$, and $p_t = \ln P_t$ for the *log price*, which we also
+# call the *level*. The *simple return* $R_t$ and the *log return* $r_t$ are
 #
 # $$
-# R_t = \frac{P_t}{P_{t-1}} - 1, \qquad r_t = \ln P_t - \ln P_{t-1} = \ln(1 + R_t).
+# \begin{aligned}
+# R_t &= P_t / P_{t-1} - 1, \\
+# r_t &= p_t - p_{t-1} = \ln(1 + R_t).
+# \end{aligned}
 # $$ (eq-returns)
 
 # %%
@@ -178,10 +187,13 @@ caption(
     "The log returns of {name}.",
     alt="Line chart of the log returns of {name} over time.",
 )
-say("""
-    The standard deviation of returns is called *volatility*. Here it is {return_sd:.2%} per
-    {period}. Variances of uncorrelated returns add, so we multiply by the square root of the
-    {per_year:,.0f} rows in a year to get the annual figure that traders quote: {volatility:.0%}.
+say(r"""
+    A return has no unit, so an early move can be set beside a late one, whatever the price has done
+    in between. How widely returns swing is measured by their standard deviation, $\sigma$, which is
+    called *volatility*. Here it is {return_sd:.2%} per {period}. Traders quote it per year.
+    Variances of uncorrelated returns add, so volatility grows with the square root of time. This
+    series has {per_year:,.0f} rows a year, and multiplying by the square root of that gives
+    {volatility:.0%}.
 """)
 say(
     """For small moves the two kinds of return are nearly equal, and for large ones they part. The
@@ -194,16 +206,20 @@ say(
 
 # %% [markdown]
 # Each kind adds up in one direction. Log returns add *over time*: the sum of a month's daily log
-# returns is the month's log return. That makes them the natural choice for statistics, and we use
-# them for modelling. Simple returns add *across holdings*: a portfolio's return is the weighted
-# mean of its parts' returns. We use them whenever we count money.
+# returns is the month's log return. That makes them the natural choice for statistics, and from
+# here on "return" means the log return. Simple returns add *across holdings*: a portfolio's return
+# is the weighted mean of its parts' returns. We use them whenever we count money.
 #
 # ### Large moves are far too common
 #
 # Returns from very different markets share a few traits, known as *stylised facts*
 # {cite:p}`cont2001`. The first concerns the shape of their distribution. To see how general it is,
-# we set our series beside a famously quiet one, the euro's rate against the dollar. Both are
-# *standardised*: measured in standard deviations from their mean.
+# we set our series beside a famously quiet one, the euro's rate against the dollar.
+#
+# Two numbers describe a shape. *Skewness* measures lopsidedness, and is negative when the largest
+# moves are falls. *Excess kurtosis* measures the weight of the tails. Both are zero for a normal
+# distribution. Both also lean heavily on the few largest moves, so we add a plain count: the moves
+# that lie more than four standard deviations (sd) from the mean.
 
 # %%
 euro = oos.log_returns(oos.load("eurusd")["close"]).dropna()
@@ -215,21 +231,21 @@ def describe(r):
         "Skewness": r.skew(),
         "Excess kurtosis": r.kurt(),
         "Moves over 4 sd": (np.abs(stats.zscore(r)) > 4).sum(),
-        "If normal": len(r) * 2 * stats.norm.sf(4),
+        "Expected if normal": len(r) * 2 * stats.norm.sf(4),
     }
 
 
 shape = pd.DataFrame(map(describe, samples.values()), index=list(samples))
-plots.table(shape, [".2f", ".1f", "d", ".2f"])
+plots.table(shape, [".2f", ".1f", "d", ".2f"]).T
 
 # %% tags=["hide-input"]
-fig, axes = plots.figure(1, 2, sharey=True)
+fig, axes = plots.figure(1, 2, sharex=True, sharey=True)
 grid = np.linspace(-6, 6, 200)
 for ax, (label, r) in zip(axes, samples.items(), strict=True):
     sns.histplot(
         stats.zscore(r), stat="density", binwidth=0.4, color=COLORS["returns"], ax=ax
     )
-    ax.plot(grid, stats.norm.pdf(grid), color=COLORS["baseline"], label="Normal")
+    ax.plot(grid, stats.norm.pdf(grid), color=COLORS["ink"], label="Normal")
     ax.set(
         title=label,
         xlabel="Standard deviations",
@@ -237,28 +253,28 @@ for ax, (label, r) in zip(axes, samples.items(), strict=True):
         yscale="log",
     )
     ax.set_ylim(0.5 / max(len(returns), len(euro)), 2)
-axes[1].legend(loc="upper right", handlelength=1, borderaxespad=0)
+axes[1].legend(loc="upper left", handlelength=1, borderaxespad=0)
 plt.show()
 record(
     kurtosis=returns.kurt(),
     fat_tails=returns.kurt() > 0 and stats.kurtosistest(returns).pvalue < 0.05,
     euro_large=shape.loc["EUR/USD", "Moves over 4 sd"],
-    euro_large_if_normal=shape.loc["EUR/USD", "If normal"],
+    euro_large_if_normal=shape.loc["EUR/USD", "Expected if normal"],
 )
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
-    """Standardised returns of {name} and of EUR/USD against the normal curve. The log scale
-    makes rare moves visible.""",
+    """The returns of {name} and of EUR/USD, in standard deviations from their mean, against the
+    normal curve. The log scale makes rare moves visible.""",
     alt="Two histograms of standardised returns on a log scale, each with a normal curve.",
 )
 say("""
-    *Skewness* measures lopsidedness, and is negative when the largest moves are falls. *Excess
-    kurtosis* measures the weight of the tails. Both are zero for a normal distribution. {name} has
-    an excess kurtosis of {kurtosis:.1f}, {fat_tails:so its tails are *fat*|so, unusually, its tails
-    are not clearly fatter than normal}. Both statistics lean heavily on the few largest moves, so a
-    count is often more telling. If EUR/USD were normal, we would expect {euro_large_if_normal:.2f}
-    moves beyond four standard deviations in its whole history. There were {euro_large}.
+    Look at the edges of each panel. A bar that stands outside the curve is a size of move that
+    happens more often than a normal distribution allows. {name} has an excess kurtosis of
+    {kurtosis:.1f}, {fat_tails:so its tails are *fat*|so, unusually, its tails are not clearly
+    fatter than normal}. If EUR/USD were normal, we would expect {euro_large_if_normal:.2f} moves
+    beyond four standard deviations in its whole history. There were {euro_large}. That is the first
+    stylised fact: *large moves are far more common than the normal curve says*.
 """)
 
 # %% [markdown]
@@ -278,6 +294,8 @@ for ax, (series, title, unit, role) in zip(axes, panels, strict=True):
     ax.scatter(series.shift(), series, s=7, alpha=0.5, color=COLORS[role], linewidth=0)
     ax.set(title=title, xlabel=f"Previous {unit}", ylabel=f"Next {unit}")
     ax.locator_params(nbins=4)
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_formatter("{x:,.10g}")
 plt.show()
 record(price_corr=close.autocorr(), return_corr=returns.autocorr())
 
@@ -288,8 +306,9 @@ caption(
 )
 say("""
     The correlation between one close and the next is {price_corr:.3f}. For the returns it is
-    {return_corr:.3f}. Many a tutorial shows the left panel, with a model's forecast on one axis,
-    and declares the market solved.
+    {return_corr:.3f}. The two panels hold the same information, so which one should we believe?
+    Many a tutorial shows the left one, with a model's forecast on one axis, and declares the market
+    solved.
 """)
 
 # %% [markdown]
@@ -299,9 +318,9 @@ say("""
 # *know* there is nothing to find. Such data is called a **control**.
 #
 # To build one, keep the average return and the size of each departure from it, and let a coin
-# decide that departure's sign. The copies have the same drift, calm spells, storms and fat tails as
-# the original, but nobody could predict the next toss. We make a thousand of them and rebuild a
-# price from each.
+# decide that departure's sign. The copies have the same long-run growth, calm spells, storms and
+# fat tails as the original, but nobody could predict the next toss. We make a thousand of them and
+# rebuild a price from each.
 
 # %%
 coins = rng.choice([-1, 1], size=(len(returns), 1000))
@@ -323,7 +342,7 @@ audit = pd.DataFrame(
     ],
     index=["Closes", "Returns"],
 )
-plots.table(audit.rename_axis("Lag-1 autocorrelation"))
+plots.table(audit.rename_axis("At lag 1"))
 
 # %% tags=["remove-cell"]
 inside = audit["Real"].between(audit["Control, low"], audit["Control, high"])
@@ -337,17 +356,19 @@ record(
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
-    The last two columns hold the middle 95% of the copies. Prices made by tossing a coin have
-    autocorrelations from {tossed_low:.3f} to {tossed_high:.3f}, and the real one is
-    {prices_like_coins:among them|outside that range}. A price is the sum of all the moves so far,
-    and two neighbouring prices share all of those moves but one. Of course they are alike. The
-    correlation says nothing about that one new move, which is the only part you could trade on.
+    The table gives each autocorrelation at lag 1, and the range that holds the middle 95% of the
+    copies. Prices made by tossing a coin have autocorrelations from {tossed_low:.3f} to
+    {tossed_high:.3f}, and the real one is {prices_like_coins:among them|outside that range}. A
+    price is built from all the moves so far, and two neighbouring prices share all of those moves
+    but one. Of course they are alike. The correlation says nothing about that one new move, which
+    is the only part you could trade on.
 """)
 say(
     """The returns are where a real pattern would show. Their autocorrelation lies within the coin's
-    range: {as_extreme:.0%} of the copies are at least as far from zero. So we have no firm evidence
-    that one {period}'s move foretells the next. That is the second stylised fact: *returns are
-    close to uncorrelated*.""",
+    range: {as_extreme:.0%} of the copies are at least as far from zero. That share is a *p-value*,
+    the chance that luck alone gives so large a result. So we have no firm evidence that one
+    {period}'s move foretells the next. That is the second stylised fact: *returns are close to
+    uncorrelated*.""",
     when="returns_like_coins",
     otherwise="""The returns are where a real pattern would show, and their autocorrelation lies
     outside what the coin produces. That is worth a closer look, since the second stylised fact is
@@ -359,9 +380,10 @@ say(
 # %% [markdown]
 # ## What does carry over
 #
-# Uncorrelated is not the same as independent. Forget the direction of each move and keep only its
-# size, $|r_t|$. The next figure shows autocorrelations at many lags at once, for the returns and
-# for their sizes. It uses EUR/USD, whose long history gives the sharper picture.
+# Uncorrelated is not the same as independent: today may say nothing about which way the price will
+# go, and still say how far. So forget the direction of each move and keep only its size, $|r_t|$.
+# The next figure shows autocorrelations at many lags at once, for the returns and for their sizes.
+# It uses EUR/USD, whose long history gives the sharper picture.
 
 # %% tags=["hide-input"]
 fig, axes = plots.figure(2, height=4.2, sharex=True, sharey=True)
@@ -380,7 +402,8 @@ caption(
     are all positive.""",
 )
 say("""
-    The size of today's move has a correlation of {euro_size_lag1:.2f} with tomorrow's, and still
+    The bars for the returns scatter around zero, and those for the sizes do not. The size of
+    today's move has a correlation of {euro_size_lag1:.2f} with tomorrow's, and still
     {euro_size_lag60:.2f} with the move sixty trading days later. Large moves come in bunches, and
     so do small ones. This is the third stylised fact, *volatility clustering*.
 """)
@@ -388,7 +411,8 @@ say("""
 # %% [markdown]
 # Does our main series cluster too? The coin is no use as a control here, because it leaves the
 # sizes in place. We need one that destroys just the thing we are testing, so this time we shuffle
-# the order of the returns.
+# the order of the returns. Our measure is the autocorrelation of the sizes, averaged over the first
+# ten lags.
 
 
 # %%
@@ -411,31 +435,34 @@ record(
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
-    {name} scores {clustering:.3f}, against {shuffled_low:.3f} to {shuffled_high:.3f} for the
-    shuffled copies. {clusters:Its volatility clusters: this pattern survives the audit|So this
-    sample shows no clear clustering}.
+    {name} scores {clustering:.3f}, against {shuffled_low:.3f} to {shuffled_high:.3f} for the middle
+    95% of the shuffled copies. {clusters:Its volatility clusters: this pattern survives the
+    audit|So this sample shows no clear clustering}.
 """)
 
 # %% [markdown]
+# ### From a pattern to a forecast
+#
 # A correlation is not yet a forecast, so let us make two, as plainly as possible. For each month of
 # EUR/USD we predict that the return will repeat last month's, and that the volatility will repeat
 # last month's. Each forecast needs a **baseline**, a rival that ignores the pattern. Ours is the
 # average of all earlier months.
 #
-# We score by *skill*: the share of the baseline's mean squared error (MSE) that the forecast
+# We score by **skill**: the share of the baseline's mean squared error (MSE) that the forecast
 # removes,
 #
 # $$
 # \text{skill} = 1 - \frac{\text{MSE of the forecast}}{\text{MSE of the baseline}}.
 # $$ (eq-skill)
 #
-# A skill of 1 is perfect, 0 is no better than the baseline, and anything negative is worse.
+# A skill of 1 is perfect, 0 is no better than the baseline, and anything negative is worse. This is
+# the score that the whole book uses.
 
 # %%
 months = euro.resample("ME").agg(["sum", "std"]).iloc[:-1]  # finished months only
 months.columns = ["Return", "Volatility"]
 
-repeat = months.shift()
+repeat = months.shift()  # shifting keeps each month out of its own forecast
 average = months.expanding().mean().shift()
 skill = 1 - ((months - repeat) ** 2).mean() / ((months - average) ** 2).mean()
 
@@ -464,9 +491,9 @@ caption(
 say("""
     Over {month_count} months, repeating the return has a skill of {return_skill:.2f}:
     {return_repeats:it beats|it does worse than} the baseline. A value near −1 is just what
-    unpredictable returns give, since the forecast adds last month's noise to this month's.
-    Repeating the volatility has a skill of {volatility_skill:.2f}, so it {volatility_repeats:beats
-    the baseline, with no model at all|does not beat the baseline}.
+    unpredictable returns give, since the error then holds two months of noise where the baseline's
+    holds one. Repeating the volatility has a skill of {volatility_skill:.2f}, so it
+    {volatility_repeats:beats the baseline, with no model at all|does not beat the baseline}.
 """)
 
 # %% [markdown]
@@ -482,14 +509,16 @@ say("""
 # : after a fixed length of time.
 #
 # Volume bars
-# : after a fixed number of shares or coins has traded.
+# : after a fixed number of shares, or bitcoins, has traded.
 #
 # Dollar bars
-# : after a fixed amount of money has traded. Unlike volume bars, they are not upset by a split.
+# : after a fixed amount of money has traded. These are not upset by a split, which multiplies the
+#   number of shares but not their worth.
 #
-# We build all three from 15-minute Bitcoin data, stopping before a 56-hour gap in that file. The
-# bar sizes come from the first week, which we then set aside. Taking them from the whole sample
-# would be look-ahead, because nobody knew in October how much would trade in November.
+# We build all three from 15-minute Bitcoin data, stopping before a 56-hour gap in that file. Each
+# kind of bar is sized to hold two hours of average trading in the first week, which we then set
+# aside. Taking the sizes from the whole sample would be look-ahead, because nobody knew in October
+# how much would trade in November.
 
 # %%
 fine = oos.load("btc-15min", end="2021-11-26")
@@ -507,12 +536,14 @@ bars = {
 
 # %% tags=["hide-input"]
 fig, ax = plots.figure()
-styles = {"Time": "baseline", "Volume": "other", "Dollar": "ink"}
-for clock, role in styles.items():
-    ax.plot(bars[clock].resample("D").size(), color=COLORS[role], label=f"{clock} bars")
+styles = [("Time", "baseline", "--"), ("Volume", "other", "-"), ("Dollar", "ink", "-")]
+for clock, role, line in styles:
+    bars_a_day = bars[clock].resample("D").size()
+    ax.plot(bars_a_day, line, color=COLORS[role], label=f"{clock} bars")
 ax.set(ylabel="Bars a day", ylim=(0, None))
 plots.legend(ax)
 plots.date_axis(ax)
+ax.xaxis.set_major_formatter(DateFormatter("%d %b"))
 plt.show()
 dollar_bars_a_day = bars["Dollar"].resample("D").size()
 record(fewest_bars=dollar_bars_a_day.min(), most_bars=dollar_bars_a_day.max())
@@ -525,15 +556,17 @@ caption(
 )
 say("""
     The time clock always ticks twelve times a day, and the dollar clock anywhere from {fewest_bars}
-    to {most_bars} times. Does that tame the returns?
+    to {most_bars} times. Does that tame the returns? The activity clocks make fewer, longer bars,
+    which could thin the tails by itself. So we add three-hour time bars as a control.
 """)
 
 # %%
+bars["Time, 3 hours"] = oos.time_bars(rest, "3h")
 bar_returns = [oos.log_returns(b["close"]).dropna() for b in bars.values()]
 clocks = pd.DataFrame(
     [(len(r), r.kurt(), r.autocorr()) for r in bar_returns],
     index=list(bars),
-    columns=["Returns", "Excess kurtosis", "Autocorrelation"],
+    columns=["Returns", "Excess kurtosis", "Correlation at lag 1"],
 )
 plots.table(clocks, ["d", ".1f", ".3f"])
 
@@ -542,21 +575,22 @@ record(
     time_kurtosis=clocks.loc["Time", "Excess kurtosis"],
     volume_kurtosis=clocks.loc["Volume", "Excess kurtosis"],
     dollar_kurtosis=clocks.loc["Dollar", "Excess kurtosis"],
-    activity_thins_tails=clocks["Excess kurtosis"].idxmax() == "Time",
+    slow_time_kurtosis=clocks.loc["Time, 3 hours", "Excess kurtosis"],
+    activity_thins_tails=set(clocks["Excess kurtosis"].nsmallest(2).index)
+    == {"Volume", "Dollar"},
     bars_uncorrelated=(
-        clocks["Autocorrelation"].abs() < 1.96 / np.sqrt(clocks["Returns"])
+        clocks["Correlation at lag 1"].abs() < 1.96 / np.sqrt(clocks["Returns"])
     ).all(),
 )
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
-    Excess kurtosis is {time_kurtosis:.1f} on the time clock, {volume_kurtosis:.1f} on the volume
-    clock and {dollar_kurtosis:.1f} on the dollar clock, so in this sample the activity clocks
-    {activity_thins_tails:do give thinner tails|do not both give thinner tails}. Some of that may be
-    because their bars are fewer and longer, and the input is coarse: a bar cannot close inside a
-    15-minute row, and many of those rows report no volume at all. {bars_uncorrelated:On none of the
-    clocks does the autocorrelation differ from zero by more than chance would explain. In this
-    short sample, changing the clock reveals no pattern from one bar to the next|On at least one
+    Excess kurtosis is {volume_kurtosis:.1f} on the volume clock and {dollar_kurtosis:.1f} on the
+    dollar clock, against {time_kurtosis:.1f} and {slow_time_kurtosis:.1f} on the two time clocks.
+    So the activity clocks {activity_thins_tails:do give thinner tails|do not both give thinner
+    tails}, at least in this short and coarse sample, where many rows report no volume at all.
+    {bars_uncorrelated:But on no clock is the autocorrelation further from zero than chance would
+    explain. Changing the clock has revealed no pattern from one bar to the next|On at least one
     clock the autocorrelation lies outside the band for noise, which would need a control of its own
     before we believed it}.
 """)
@@ -568,7 +602,7 @@ say("""
 # :label: prices-split
 #
 # Fake an unadjusted four-for-one split: multiply the first 500 Netflix closes (`"nflx"`) by four.
-# Does `oos.quality` notice? What does this one bad row do to the volatility?
+# Does `oos.quality` notice? What does this one false jump do to the volatility?
 # ```
 #
 # ```{solution-start} prices-split
@@ -626,8 +660,9 @@ say("""
 # ```{exercise}
 # :label: prices-aggregation
 #
-# A fourth stylised fact says that tails get thinner as the horizon gets longer. Use `oos.time_bars`
-# to compare the excess kurtosis of daily, weekly and monthly returns on the S&P 500 (`"sp500"`).
+# A fourth stylised fact says that tails get thinner as returns are taken over longer periods. Use
+# `oos.time_bars` to compare the excess kurtosis of daily, weekly and monthly returns (`"D"`, `"W"`
+# and `"ME"`) on the S&P 500 (`"sp500"`).
 # ```
 #
 # ```{solution-start} prices-aggregation
