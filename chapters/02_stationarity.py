@@ -36,6 +36,8 @@ reading = {}  # for a file that could be read in two ways, such as {"dayfirst": 
 simulations = 2000  # series in each simulated experiment
 
 # %%
+from itertools import pairwise
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -56,8 +58,9 @@ rng = np.random.default_rng(0)
 #
 # Here is what goes wrong without stationarity. The euro slid against the dollar all through 2021.
 # Suppose we fit a straight line to that year, test it on the first half of 2022, and then rely on
-# it. We ask it for the change over each period. The baseline is the **naive forecast**, which says
-# that the rate will stay where it is.
+# it until the end of 2023. At the start of each of those two periods we take the rate as it stands,
+# and predict that it will go on falling at the slope of 2021. The {term}`baseline` is the **naive
+# forecast**, which says that the rate will stay where it is.
 
 # %%
 euro = oos.load("eurusd")["close"]
@@ -77,8 +80,12 @@ ax.axvspan(
     *pd.to_datetime(["2022-01-01", "2022-07-01"]), color=COLORS["baseline"], alpha=0.1
 )
 ax.plot(episode, color=COLORS["levels"], label="EUR/USD")
-ax.plot(paths["Trend"], color=COLORS["model"], linewidth=2, label="Trend of 2021")
+trend_style = {"color": COLORS["model"], "linewidth": 2}
+ax.plot(paths.loc["2021", "Trend"], label="Trend of 2021", **trend_style)
 ends = period_ends["Actual"]
+for first, last in pairwise(ends.index):
+    trend = paths.loc[first:last, "Trend"]
+    ax.plot(trend - trend[first] + ends[first], **trend_style)
 ax.hlines(
     ends[:2], ends.index[:2], ends.index[1:], COLORS["baseline"], "--", label="Naive"
 )
@@ -105,7 +112,8 @@ record(
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
-    "A trend fitted to EUR/USD in 2021 and carried forward.",
+    """A trend fitted to EUR/USD in 2021. In each later period, both forecasts start from the last
+    known rate.""",
     alt="""EUR/USD falls until late 2022 and then recovers, while the fitted trend line keeps
     falling.""",
 )
@@ -114,34 +122,38 @@ say("""
     forecast by {naive_miss[0]:.1f}, so the model {trend_passes_test:passes|fails}. In use it misses
     by {trend_miss[1]:.1f} cents, {trend_holds_up:still less than|against only} {naive_miss[1]:.1f}
     for the naive forecast. We picked this episode with hindsight, to show the mechanism. The fit
-    had no bug, and the test had no leak. The slope was simply never a lasting property of the
-    series.
+    had no bug, and the test did not look ahead. The slope was simply never a lasting property of
+    the series.
 """)
 
 # %% [markdown]
 # ## What stationarity means
 #
-# A series $y_t$ is (weakly) **stationary** if three things do not depend on the date $t$: its mean,
-# its variance, and the covariance between values a given distance apart. Then an average over the
-# past estimates something that will still be true next year.
+# Write $y_t$ for whatever series we want to forecast. It is (weakly) **stationary** if three things
+# do not depend on the date $t$: its mean, its variance, and the covariance between values a given
+# distance apart. Then an average over the past estimates something that will still be true next
+# year.
 #
-# The simplest model that can be stationary or not is the first-order autoregression, AR(1):
+# The simplest model that can be stationary or not is the first-order {term}`autoregression`, AR(1):
 #
 # $$
 # y_t = \phi\, y_{t-1} + \varepsilon_t .
 # $$ (eq-ar1)
 #
-# Each value is a share $\phi$ of the last one, plus a fresh random shock $\varepsilon_t$. After $k$
-# steps, $\phi^k$ of a shock is left. If $|\phi| < 1$, shocks fade, and the series settles into a
-# stationary band around zero. If $\phi = 1$, every shock stays for ever. This is a **random walk**,
-# and it is said to have a *unit root*.
+# Each value is a share $\phi$ of the last one, plus a *shock* $\varepsilon_t$: a fresh random draw,
+# with a mean of zero, that owes nothing to the past. After $k$ steps, $\phi^k$ of a shock is left.
+# If $|\phi| < 1$, shocks fade, and the series settles into a stationary band around zero. If $\phi
+# = 1$, every shock stays for ever. This is a **random walk**, and because $\phi$ is exactly one it
+# is said to have a **unit root**. If returns cannot be predicted, the log price is close to such a
+# walk.
 
 
 # %%
 def ar1(phi, rows, paths=simulations):
     """Simulate AR(1) series that start from zero, one in each column."""
     shocks = rng.standard_normal((paths, rows))
-    return pd.DataFrame(signal.lfilter([1], [1, -phi], shocks).T)
+    values = signal.lfilter([1], [1, -phi], shocks)  # y[t] = phi * y[t-1] + shock[t]
+    return pd.DataFrame(values.T)
 
 
 fading, walks = ar1(0.9, rows=500), ar1(1.0, rows=500)
@@ -186,7 +198,8 @@ say("""
 # $\phi^k$, and the PACF has a single spike at lag 1. A random walk is the extreme case: a spike of
 # nearly 1, and an ACF that hardly decays.
 #
-# We look at the log price, which we call the *level*, and at its change, the log return.
+# We look at the *level* of the main series, its log price $p_t$, and at its change, the
+# {term}`return` $r_t$.
 
 # %%
 prices = oos.load(source, column=column, start=start, end=end, **reading)
@@ -226,11 +239,11 @@ caption(
 say("""
     The level of {name} has an autocorrelation of {level_acf[0]:.2f} at lag 1 and of
     {level_acf[1]:.2f} at lag 30. None of the return's is larger than {largest_return_acf:.2f} in
-    size. {looks_like_walk:This is the signature of a random walk: the latest level carries the
-    whole history, and the steps are close to noise|This is not the clean signature of a random
-    walk, whose level would stay highly correlated while its steps were close to noise}. Do not make
-    much of a bar or two outside the band. It assumes constant volatility, so it is too narrow for
-    returns, and the coin of the last chapter is the fairer test.
+    size. {looks_like_walk:This is the signature of a random walk: once the latest level is known
+    the older ones add nothing, and the steps are close to noise|This is not the clean signature of
+    a random walk, whose level would stay highly correlated while its steps were close to noise}. Do
+    not make much of a bar or two outside the band. It assumes constant volatility, so it is usually
+    too narrow for returns, and the coin of the [last chapter](01_prices.ipynb) is the fairer test.
 """)
 
 # %% [markdown]
@@ -238,18 +251,20 @@ say("""
 #
 # A plot cannot separate $\phi = 1$ from $\phi = 0.98$, so we want a test. Subtract $y_{t-1}$ from
 # both sides of {eq}`eq-ar1`, and write $\Delta y_t = y_t - y_{t-1}$ for the change. Then add a
-# constant $\alpha$, and $p$ earlier changes to soak up any short-run pattern:
+# constant $\alpha$, so that the mean need not be zero, and $m$ earlier changes with coefficients
+# $\delta_i$, to soak up any short-run pattern:
 #
 # $$
-# \Delta y_t = \alpha + \gamma\, y_{t-1} + \sum_{i=1}^{p} \delta_i\, \Delta y_{t-i} + \varepsilon_t
-# .
+# \Delta y_t = \alpha + \gamma y_{t-1} + \sum_{i=1}^{m} \delta_i \Delta y_{t-i} + \varepsilon_t .
 # $$ (eq-adf)
 #
 # The coefficient $\gamma$, which is $\phi - 1$ for an AR(1), measures the pull back towards the
 # mean. If it is negative, high levels tend to be followed by falls. If it is zero, there is a unit
 # root. The **augmented Dickey-Fuller (ADF) test** fits this regression by least squares and reports
-# the $t$ statistic of $\gamma$. It chooses $p$ by the Akaike information criterion (AIC), which
-# trades fit against the number of coefficients.
+# the $t$ statistic of $\gamma$: its estimate divided by its standard error. The null hypothesis is
+# a unit root, and a statistic far enough below zero rejects it. The test chooses the number of lags
+# $m$ by the Akaike information criterion (AIC), which trades fit against the number of
+# coefficients.
 
 # %%
 level_test = oos.adf(level)
@@ -264,16 +279,19 @@ record(
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
-    Under a unit root the statistic does not follow the usual $t$ distribution. The 5% critical
-    value is {adf_critical:.2f}, where an ordinary one-sided test would use −1.64. For {name} the
-    statistic is {adf_stat:.2f}, so we {level_rejects:reject|cannot reject} a unit root.
+    Under a unit root the statistic does not follow the usual $t$ distribution. Even a true random
+    walk seems, in any one sample, to be pulled towards that sample's mean. So to reject at the 5%
+    level the statistic must fall below {adf_critical:.2f}, where an ordinary one-sided test would
+    ask for −1.64. For {name} the statistic is {adf_stat:.2f}, so we {level_rejects:reject|cannot
+    reject} a unit root.
 """)
 
 # %% [markdown]
 # When ADF rejects, people say that the series "passes". When it does not, we have learned little,
 # since lack of evidence against a unit root is not evidence for one. So it helps to ask the
 # opposite question as well. The **KPSS test** {cite:p}`kwiatkowski1992` takes stationarity as its
-# null hypothesis, and rejects when the series strays from its mean for too long.
+# null hypothesis, and rejects when the series strays from its mean for too long. Take care with the
+# p-values: a small one speaks for stationarity in ADF, and against it in KPSS.
 #
 # | | KPSS does not reject | KPSS rejects |
 # |---|---|---|
@@ -327,7 +345,8 @@ say("""
 # when the series is stationary. The share of stationary series that it does detect is its *power*.
 #
 # We describe each stationary series by its *half-life*, the number of steps after which half of a
-# shock is left. `oos.adf` tests every column of a table at once.
+# shock is left. A half-life of 20 means $\phi^{20} = 0.5$, or $\phi \approx 0.966$. `oos.adf` tests
+# every column of a table at once.
 
 
 # %%
@@ -388,8 +407,10 @@ say("""
 # ### Passing ADF is not stationarity
 #
 # The test knows only two stories: a unit root, or a stable pull to a fixed mean. Give it a series
-# that fits neither, and it will still pick one. Here are three series that are *not* stationary, by
-# construction.
+# that fits neither, and it will still pick one. Here are three kinds that are *not* stationary, by
+# construction: noise that grows wider, noise whose mean jumps halfway, and a slow random walk
+# buried in noise. A series passes KPSS when that test does *not* reject, so for both tests a pass
+# is now a mistake.
 
 
 # %%
@@ -433,7 +454,7 @@ say("""
     those whose mean jumps. The third case is the worst, because that series *has* a unit root, and
     still {fools_adf[2]:.0%} pass. The noise makes every rise likely to be followed by a fall, and
     the test takes that for a pull to the mean. Remember this case: it returns when we study
-    fractional differencing.
+    [fractional differencing](04_fracdiff.ipynb).
 
     KPSS, run here on the first 200 series of each kind, is a useful second opinion. It lets through
     {fools_kpss[1]:.0%} of the jumps and {fools_kpss[2]:.0%} of the hidden walks. But it passes
@@ -445,8 +466,9 @@ say("""
 # ## Spurious regression
 #
 # Why take so much care? Because ordinary statistics breaks down on series with unit roots, and it
-# breaks in the flattering direction. To see this, we "explain" our price by a random walk that we
-# have just made up, and repeat the experiment many times.
+# breaks in the flattering direction. To see this, we regress our level on a random walk that we
+# have just made up, and repeat the experiment many times. The true slope is zero. So its $t$
+# statistic should lie beyond ±1.96, and be called "significant", only 5% of the time.
 
 # %%
 made_up = ar1(1.0, rows=len(level)).set_axis(level.index)
@@ -462,7 +484,7 @@ t_levels = t_statistics(level, made_up)
 t_changes = t_statistics(returns, made_up.diff().dropna())
 
 # %% tags=["hide-input"]
-fig, axes = plots.figure(2, height=4)
+fig, axes = plots.figure(2, height=4.3)
 panels = [
     (t_levels, "Level on level", "levels"),
     (t_changes, "Change on change", "returns"),
@@ -470,8 +492,7 @@ panels = [
 for ax, (t, title, role) in zip(axes, panels, strict=True):
     sns.histplot(t, bins=50, color=COLORS[role], ax=ax)
     ax.axvspan(-1.96, 1.96, color=COLORS["baseline"], alpha=0.25, linewidth=0)
-    ax.set(title=title, ylabel="Regressions")
-axes[1].set(xlabel="t statistic of the slope")
+    ax.set(title=title, xlabel="t statistic of the slope", ylabel="Regressions")
 plt.show()
 record(
     spurious_levels=(np.abs(t_levels) > 1.96).mean(),
@@ -481,22 +502,22 @@ record(
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
-    """{name} regressed on {simulations:,} unrelated random walks. The grey band runs from −1.96 to
-    1.96 in both panels, and should hold 95% of the results.""",
+    """{name} regressed on {simulations:,} unrelated random walks. Each panel has its own scale. In
+    both, the grey band runs from −1.96 to 1.96, and should hold 95% of the results.""",
     alt="Two histograms of t statistics, for regressions in levels and in changes.",
 )
 say("""
     In levels, {spurious_levels:.0%} of the made-up series are "significant" at the 5% level, and
     the median $R^2$, the share of variance explained, is {spurious_r2:.2f}. Any two wandering
     series are likely to drift together or apart for a while, and the $t$ test counts every row of
-    that one accident as fresh evidence. More data only makes it worse. Regress change on change,
-    and the share is {spurious_changes:.1%}.
+    that one accident as fresh evidence. More data only makes it worse. This is **spurious
+    regression**. Regress change on change instead, and {spurious_changes:.1%} are significant.
 """)
 
 # %% [markdown]
 # ## Differencing
 #
-# That repair is called *differencing*, and it comes in three common forms:
+# Working with changes is called *differencing*, and it comes in three common forms:
 #
 # First difference
 # : $y_t - y_{t-1}$ removes a unit root or a straight trend. For a log price it is the log return.
@@ -507,9 +528,10 @@ say("""
 # Seasonal difference
 # : $y_t - y_{t-s}$ removes a pattern that repeats every $s$ steps, such as 24 hours.
 #
-# More is not safer. Each difference of a series that did not need one adds noise, and invents a
-# negative autocorrelation. The next table shows this for our level, and for hourly temperatures in
-# Beijing, which have a daily cycle.
+# More is not safer. Difference a series that is already noise, and each shock appears twice in a
+# row, with opposite signs. That raises the variance and invents a negative autocorrelation. The
+# next table shows this for our level, and for hourly temperatures in Beijing, which have a daily
+# cycle.
 
 # %%
 temperature = oos.load_table("beijing")["temperature"]
@@ -522,7 +544,7 @@ differences = {
 effects = pd.DataFrame(
     [(y.std(), y.autocorr(1), y.autocorr(24)) for y in differences.values()],
     index=list(differences),
-    columns=["Standard deviation", "ACF at 1", "ACF at 24"],
+    columns=["Sd", "ACF at 1", "ACF at 24"],
 )
 plots.table(effects)
 
@@ -536,32 +558,45 @@ record(
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
     A second difference multiplies the standard deviation by {second_inflation:.2f} and gives an
-    autocorrelation of {second_acf:.2f}. For a pure random walk these would be 1.41 and −0.5, the
-    usual marks of *over-differencing*. For temperature, the first difference leaves the daily cycle
-    in place, with an autocorrelation of {cycle_left[0]:.2f} at 24 hours. The seasonal difference
-    turns that into {cycle_left[1]:.2f}. The cycle is gone, but a negative sign has appeared here
-    too, because yesterday's weather was subtracted along with it.
+    autocorrelation of {second_acf:.2f} at lag 1. For a pure random walk these would be 1.41 and
+    −0.5, the usual marks of *over-differencing*. For temperature, the first difference leaves the
+    daily cycle in place, with an autocorrelation of {cycle_left[0]:.2f} at 24 hours. The seasonal
+    difference turns that into {cycle_left[1]:.2f}. The cycle is gone, but a negative sign has
+    appeared here too, because yesterday's weather was subtracted along with it.
 """)
 
 # %% [markdown]
 # ## When the pull is real
 #
-# If a series does return to its mean, that is a forecast: from a high value, expect a fall. Let us
-# measure what it is worth. We fit the mean and $\phi$ on the first 70% of a series, forecast ten
-# steps ahead from every later row, and score the [skill](01_prices.ipynb) against the naive
-# forecast. Beside our level we try a simulated AR(1) and two real series that ought to revert: the
-# seasonal difference of temperature, and the weekly volatility of EUR/USD.
+# If a series does return to its mean, that is a forecast: from a high value, expect a fall. For an
+# AR(1) with mean $\mu$, the forecast $h$ steps ahead is
+#
+# $$
+# \hat y_{t+h} = \hat\mu + \hat\phi^{\,h}\, (y_t - \hat\mu).
+# $$ (eq-reversion)
+#
+# Here and throughout the book, a hat marks an estimate or a forecast. We estimate $\mu$ and $\phi$
+# on the first 70% of a series, its *training rows*. Then we forecast $h = 10$ steps ahead from
+# every later row, and score the {term}`skill` against the naive forecast. We also score $\hat\mu$
+# alone. Beside our level we try a simulated AR(1) and two real series that ought to revert: the
+# seasonal difference of temperature, and the weekly {term}`volatility` of EUR/USD.
 
 
 # %%
-def reversion_skill(y, steps=10):
+def reversion_skill(y, h=10):
     split = int(0.7 * len(y))
     train, test = y.iloc[:split], y.iloc[split:]
     mean, phi = train.mean(), train.autocorr()
-    forecast = mean + phi**steps * (test - mean)
-    actual = test.shift(-steps)
-    skill = 1 - ((actual - forecast) ** 2).mean() / ((actual - test) ** 2).mean()
-    return {"ADF p, training rows": oos.adf(train).pvalue, "Skill, later rows": skill}
+    actual = test.shift(-h)
+
+    def skill(forecast):
+        return 1 - ((actual - forecast) ** 2).mean() / ((actual - test) ** 2).mean()
+
+    return {
+        "ADF p, training": oos.adf(train).pvalue,
+        "Skill of AR(1)": skill(mean + phi**h * (test - mean)),
+        "Skill of mean": skill(mean),
+    }
 
 
 weekly_volatility = oos.log_returns(euro).resample("W").std().dropna().iloc[:-1]
@@ -575,8 +610,11 @@ payoff = pd.DataFrame(map(reversion_skill, trials.values()), index=list(trials))
 plots.table(payoff)
 
 # %% tags=["remove-cell"]
+early_volatility = weekly_volatility.iloc[: int(0.7 * len(weekly_volatility))]
 record(
-    reversion=payoff["Skill, later rows"].to_list(),
+    reversion=payoff["Skill of AR(1)"].to_list(),
+    mean_alone=payoff["Skill of mean"].to_list(),
+    volatility_acf=[early_volatility.autocorr(lag) for lag in (1, 10)],
     level_reverts=payoff.iloc[0, 1] > 0,
     volatility_reverts=payoff.iloc[3, 1] > 0,
     volatility_passes=payoff.iloc[3, 0] < 0.05,
@@ -585,15 +623,18 @@ record(
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
     On the simulated series, betting on reversion has a skill of {reversion[1]:.2f}, and on the
-    temperature changes {reversion[2]:.2f}. That is what stationarity is worth when you have it. On
-    the level of {name} the skill is {reversion[0]:.2f}. {level_reverts:That is ahead of the naive
-    forecast, though one split of one series cannot tell us whether by luck|Nothing is gained over
-    the naive forecast}.
+    temperature changes {reversion[2]:.2f}. The mean alone scores {mean_alone[1]:.2f} and
+    {mean_alone[2]:.2f}. That is what stationarity gives you: an average of the past that is still
+    of use. On the level of {name}, the AR(1) has a skill of {reversion[0]:.2f} and the mean
+    {mean_alone[0]:.2f}. {level_reverts:The AR(1) is ahead of the naive forecast, though one split
+    of one series cannot tell us whether by luck|The AR(1) gains nothing over the naive forecast}.
 
     Volatility is the interesting case. It {volatility_passes:passes|fails} ADF, and the skill is
     {reversion[3]:.2f}. {volatility_reverts:A wild week is best forecast to calm down|So a quick
-    return to one fixed mean is the wrong picture. Calm and wild spells last for years, which calls
-    for a model between the two that this chapter has offered}.
+    return to one fixed mean is the wrong picture}. In the training rows its autocorrelation is
+    {volatility_acf[0]:.2f} at lag 1. An AR(1) would have next to nothing left of that by lag 10,
+    but volatility still has {volatility_acf[1]:.2f}. Its shocks neither fade quickly nor stay for
+    ever, and we will need a [model in between](04_fracdiff.ipynb).
 """)
 
 # %% [markdown]
@@ -635,8 +676,9 @@ say("""
 # ```{exercise}
 # :label: stationarity-trend
 #
-# Add a rising straight line to stationary AR(1) series. How often do they pass ADF? Try again with
-# `trend="ct"`, which adds a linear trend to the regression.
+# Simulate stationary AR(1) series with $\phi = 0.9$ and 500 rows, and add a straight line that
+# rises by 0.05 a step. How often do they pass ADF? Try again with `trend="ct"`, which adds a linear
+# trend to the regression.
 # ```
 #
 # ```{solution-start} stationarity-trend
@@ -703,11 +745,13 @@ say("""
 #   likely to last.
 # - ADF asks only whether there is a pull to the mean. Failing it does not prove a unit root, and
 #   passing it does not prove stationarity. Run KPSS too, and look at the plot.
-# - Never trust a $t$ statistic or an $R^2$ from a regression of one wandering level on another.
+# - A large $t$ statistic or $R^2$ from a regression of one wandering level on another is no
+#   evidence that they are related.
 # - Difference as little as you need.
 #
 # **Further reading.** The test is due to {cite:t}`dickey1979`, and its p-values to
 # {cite:t}`mackinnon1994`. {cite:t}`schwert1989` showed by simulation how badly it can over-reject,
 # and {cite:t}`granger1974` did the same for regressions on levels. If one difference is too much
 # and none is too little, could we take half of one? That is the subject of [fractional
-# differencing](04_fracdiff.ipynb).
+# differencing](04_fracdiff.ipynb). First, though, we need a fair way to [judge a
+# forecast](03_evaluation.ipynb).
