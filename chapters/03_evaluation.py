@@ -50,19 +50,19 @@ from outofsample import caption, plots, record, say
 from outofsample.plots import COLORS
 
 plots.use_style()
-rng = np.random.default_rng(0)
 
 prices = oos.load(source, column=column, start=start, end=end, **reading)
 close = oos.introduce(prices, rows=1500)["close"]
 kind = oos.kind_of(close)  # "levels" for a series that is not always positive
 OnReturns = oos.OnReturns if kind == "prices" else oos.OnDifferences
-split = len(close) // 2
+split = len(close) // 2  # the first row of the test period
 
 # %% [markdown]
 # ## The famous picture
 #
 # The usual recipe is short. Take the last ten closes as inputs and the next close as the target.
-# Fit on the earlier part of the data, and predict the later part.
+# Fit a regression on the first half of the data, the *training rows*, and predict the second half,
+# the *test period*.
 
 # %%
 inputs, targets = oos.windows(close, lags=10)
@@ -75,12 +75,13 @@ predicted = pd.Series(regression.predict(inputs[~known])[:, 0], actual.index)
 # %% tags=["hide-input", "cover"]
 fig, axes = plots.figure(2, height=4.8)
 for ax, rows, title in zip(
-    axes, [len(actual), 25], ["From afar", "Close up"], strict=True
+    axes, [len(actual), 25], ["The test period", "Its last 25 rows"], strict=True
 ):
     style = {"marker": "o", "markersize": 3} if rows == 25 else {"linewidth": 1}
     ax.plot(actual.tail(rows), color=COLORS["levels"], label="Actual", **style)
     ax.plot(predicted.tail(rows), color=COLORS["model"], label="Forecast", **style)
     ax.set(title=title, ylabel="Close")
+    ax.yaxis.set_major_formatter("{x:,.10g}")
     plots.date_axis(ax)
 axes[0].set(xlabel="")
 plots.legend(axes[0], loc="lower right", bbox_to_anchor=(1, 1))
@@ -101,33 +102,41 @@ caption(
     alt="The forecast and the actual price over the test period, and over its last 25 rows.",
 )
 say("""
-    On {test_rows:,} unseen rows the $R^2$ is {r2:.3f}. {copies_last:Now look closely. A forecast
-    like this one turns only after the price has turned, because it is little more than the last
-    close, drawn one {period} late|For a typical price, such a forecast is little more than the last
-    close, drawn one {period} late. This series is not so simple}. Simply repeating the last close
-    has an $R^2$ of {naive_r2:.3f}.
+    On {test_rows:,} unseen rows the $R^2$ is {r2:.3f}. {copies_last:Now look at the lower panel. A
+    forecast like this one turns only after the price has turned, because it is little more than the
+    last close, drawn one {period} late|For a typical price, such a forecast is little more than the
+    last close, drawn one {period} late. This series is not so simple}. Simply repeating the last
+    close has an $R^2$ of {naive_r2:.3f}.
 """)
 
 # %% [markdown]
 # ## Better than what?
 #
-# Every score is a comparison. $R^2$ compares a forecast's squared errors with those of the test
-# period's *mean*. For a wandering price that is a hopeless rival, so anything looks good beside it.
-# The fair rival is the best forecast you could make without a model:
+# Every score is a comparison. Write $\hat y_t$ for the forecast of $y_t$, and $\bar y$ for the mean
+# of the test period. Then, summing over that period,
+#
+# $$
+# R^2 = 1 - \frac{\sum_t (y_t - \hat y_t)^2}{\sum_t (y_t - \bar y)^2} .
+# $$ (eq-r-squared)
+#
+# This is the {term}`skill` of {eq}`eq-skill`, with a flat line at $\bar y$ as the rival. For a
+# wandering price that is a hopeless rival, so anything looks good beside it. The fair **baseline**
+# is the best forecast you could make without a model:
 #
 # | Baseline | Its forecast | Use it for |
 # |---|---|---|
 # | `Naive()` | the last value | prices |
 # | `Zero()` | zero | returns |
 # | `Drift()` | the last value plus the average change | prices that trend |
-# | `Mean()` | the average so far | stationary series |
+# | `Mean()` | the average so far | {term}`stationary` series |
 # | `Seasonal(24)` | the value one cycle ago | daily or weekly cycles |
 #
 # ### Walking forward
 #
-# One split also wastes data, since in use you would refit as new rows arrived. A **walk-forward**
-# test imitates that. It stands at a date, the *origin*, and hands the model only the rows up to
-# there. It notes the forecast, moves the origin on, and repeats.
+# A single split into training and test rows also wastes data, since in use you would refit as new
+# rows arrived. A **walk-forward** test imitates that. It stands at a date, the *origin*, and hands
+# the model only the rows up to there. It notes the forecasts for the next $h$ rows, where $h$ is
+# the *horizon*, moves the origin on, and repeats.
 
 # %% tags=["hide-input"]
 fig, axes = plots.figure(1, 2, height=2.7, sharey=True)
@@ -159,17 +168,20 @@ plt.show()
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
-    """Five origins with two steps each. An expanding window keeps all the past, and a rolling one
-    (`window=`) forgets old rows.""",
+    """Five origins, with a horizon of $h = 2$. An expanding window keeps all the past, and a
+    rolling one (`window=`) forgets old rows.""",
     alt="Rows of squares for known data, each followed by two dots for forecasts, stepping right.",
 )
 
 # %% [markdown]
-# Everything that is learned from data must be learned inside this loop: coefficients, scalers, the
-# number of lags, the order $d$ of a [fractional difference](04_fracdiff.ipynb). And a model that
-# works on returns must turn its forecasts back into prices, since errors in different units cannot
-# be compared. Wrappers such as `OnReturns` do both. `AR(10)` is the regression above, an
-# *autoregression* on ten lags, and `AutoAR` picks its own number of lags at each fit.
+# Everything that is learned from data must be learned inside this loop: the coefficients, but also
+# any scaling of the inputs and any choice of settings. `oos.walk_forward` runs the loop, by default
+# one step ahead and with a fresh fit at every origin.
+#
+# We enter four models against the {term}`naive forecast`. `AR(10)` is the regression above, an
+# {term}`autoregression` on ten lags, and `AutoAR` picks its own number of lags at each fit. The
+# wrapper `OnReturns` fits a model to returns and turns its forecasts back into prices. That last
+# step matters, since errors in different units cannot be compared.
 
 
 # %%
@@ -199,17 +211,19 @@ record(
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
-    `rmse` and `mae` are the root mean squared error and the mean absolute error, in the units of
-    the price. `mase` divides the MAE by the mean absolute change in the training rows, to free it
-    of units. It is {naive_mase:.2f} even for the naive forecast, because it also reflects how the
-    size of moves has changed since then.
+    The root mean squared error (`rmse`) and the mean absolute error (`mae`) both give the size of a
+    typical miss, in the units of the price. The first punishes large misses more. The mean absolute
+    scaled error (`mase`) divides the MAE by the naive forecast's MAE in the training rows, to free
+    it of units. Do not read it against 1. The naive forecast itself scores {naive_mase:.2f},
+    because the moves of the test period are that many times the size of the earlier ones.
 
-    The column that matters is `r2`, which is now taken against the baseline. It is the *skill* of
-    the [first chapter](01_prices.ipynb). Our regression, now refitted at every origin, scores
-    {price_ar[r2]:.3f}. It calls the direction right {price_ar[direction]:.1%} of the time, where
-    always calling the more common direction scores {price_ar[base_rate]:.1%}. The best of the four
-    is {leader}, at {leader_r2:.3f}{any_ahead:, which is ahead of the baseline, if perhaps only by
-    luck|, so none is ahead of the baseline}.
+    The column that matters is `r2`. It is taken against the baseline and not the flat line, so it
+    is our *skill*, and we keep the name $R^2$ for the usual score. Our regression, now refitted at
+    every origin as "AR on prices", scores {price_ar[r2]:.3f}. It calls the `direction` right
+    {price_ar[direction]:.1%} of the time, where always calling the more common one (the
+    `base_rate`) scores {price_ar[base_rate]:.1%}. The best of the four is {leader}, at
+    {leader_r2:.3f}{any_ahead:, which is ahead of the baseline, if perhaps only by luck|, so none is
+    ahead of the baseline}.
 """)
 
 # %% [markdown]
@@ -223,11 +237,12 @@ say("""
 # \text{DM} = \frac{\bar g}{\sqrt{\hat\Omega / n}} .
 # $$ (eq-dm)
 #
-# If the gains were independent, $\hat\Omega$ would be their variance. They seldom are. Models have
-# good and bad spells, and forecasts of several steps overlap. So $\hat\Omega$ must be the
-# *long-run* variance, which counts a run of similar gains as less evidence. `oos.compare` estimates
-# it from how much the gains vary over long stretches of time, and ignores their jitter from row to
-# row {cite:p}`lazarus2018`. For an interval, it resamples the origins in blocks, which keeps those
+# This is a mean over its standard error, like any $t$ statistic. If the gains were independent,
+# $\hat\Omega$ would be their variance. They seldom are. Models have good and bad spells, and
+# forecasts of several steps overlap. So $\hat\Omega$ must be the *long-run* variance, which counts
+# a run of similar gains as less evidence. `oos.compare` estimates it from how much the gains vary
+# over long stretches of time, and ignores their jitter from row to row {cite:p}`lazarus2018`. It
+# also gives an interval for the skill, by resampling the origins in blocks, which keeps those
 # spells intact.
 
 # %%
@@ -239,27 +254,30 @@ record(single=[single.low, single.high, single.pvalue], single_wins=single.bette
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
-    The true skill of the autoregression on returns plausibly lies between {single[0]:.3f} and
-    {single[1]:.3f}. The p-value, {single[2]:.2f}, is the chance of a gain at least this large from
-    a model that is really no better. So it {single_wins:counts|does not count} as a win.
+    The p-value, {single[2]:.2f}, is the chance that a model exactly as good as the baseline would
+    score at least this well. The book calls a result a **win** when that chance is below 5%, so the
+    autoregression on returns {single_wins:wins|does not win}. Its true skill plausibly lies between
+    {single[0]:.3f} and {single[1]:.3f}. That is a 90% interval, which leaves 5% on each side, so
+    its lower end clears zero at about the point where the test declares a win.
 """)
 
 # %% [markdown]
-# One caution applies when a model *nests* its baseline, as an autoregression on returns contains
-# "always zero". If the lags are useless, estimating them only adds noise, so the model is truly a
-# little worse. The test then declares false wins less often than 5%: it is conservative. It asks
-# whether the fitted model forecasts better, which is more than asking whether a pattern exists.
+# Set all its coefficients to zero, and this model *is* the naive forecast. We say that it *nests*
+# its baseline. If the lags are useless, estimating them only adds noise, so the model is truly a
+# little worse, and false wins are rarer than 5%. The other side of this is that a real but weak
+# pattern may not pay for its own estimation. The test asks whether the fitted model forecasts
+# better, which is more than asking whether a pattern exists.
 #
 # ### Trying many models
 #
 # A p-value below 0.05 turns up once in twenty tries by luck, and nobody tries just one model. Here
-# are a hundred worthless ones. Each adds a tiny random nudge to the naive forecast.
+# are a hundred worthless ones. Each adds a tiny random nudge to the naive forecast. They also show
+# how to write a model of your own: `fit` learns from the rows so far, and `predict` returns the
+# next $h$ values.
 
 
 # %%
 class Nudged:
-    """A model needs only these two methods."""
-
     def __init__(self, seed):
         self.dice = np.random.default_rng(seed)
 
@@ -270,6 +288,7 @@ class Nudged:
         return y.iloc[-1] + self.size * self.dice.standard_normal(h)
 
 
+# With refit_every=None, each model is fitted once, at the first origin.
 junk = {f"seed {seed}": run(Nudged(seed), refit_every=None) for seed in range(100)}
 lottery = oos.compare_many(junk, naive).drop("baseline")
 
@@ -286,14 +305,17 @@ record(
 say("""
     Taken one at a time, {lucky} of them beat the baseline at the 5% level, and the luckiest has a
     p-value of {luckiest:.3f}. {any_lucky:Shown alone, it would make a fine paper|With other dice, a
-    few would have passed}. `compare_many` applies Holm's correction, which holds the chance of
-    *any* false win to 5%. That p-value becomes {luckiest_adjusted:.2f}, and the number of winners
-    {lucky_after}.
+    few would have passed}. `compare_many` guards against this with **Holm's correction**. It
+    multiplies the smallest p-value by the number of tries, the next smallest by one fewer, and so
+    on, which holds the chance of *any* false win to 5%. The luckiest p-value becomes
+    {luckiest_adjusted:.2f}, and the number of winners is then {lucky_after}.
 """)
 
 # %% [markdown]
-# It also reports the 90% *model confidence set* {cite:p}`hansen2011`: the forecasts that cannot be
-# told apart from the best. Here are our four real models.
+# Here are our four real models, in a table that you will meet throughout the book. "Adjusted" is
+# the p-value after Holm's correction, and "Better" says whether it is below 0.05. "Among the best"
+# marks the 90% **model confidence set** {cite:p}`hansen2011`: the forecasts that cannot be told
+# apart from the best one.
 
 # %%
 verdicts = oos.compare_many(forecasts, naive)
@@ -302,6 +324,7 @@ plots.comparison_table(verdicts)
 # %% tags=["hide-input"]
 fig, ax = plots.figure(height=2.4)
 plots.skill_intervals(ax, verdicts)
+ax.locator_params(axis="x", nbins=5)
 plt.show()
 record(
     skills=verdicts["skill"].drop("baseline"),
@@ -326,13 +349,14 @@ say("""
 # %% [markdown]
 # ## Did it look ahead?
 #
-# Walking forward protects the model, but not the features that you computed beforehand. A centred
-# average, a scaler fitted to all rows or a gap filled backwards each carry the future into the
-# past, and the code looks innocent.
+# Walking forward protects the model, but not its *features*, the inputs that you computed
+# beforehand. An average centred on today, a z-score that uses the mean of all rows and a gap filled
+# by interpolation each carry the future into the past, and the code looks innocent. Such look-ahead
+# is also called a *leak*.
 #
 # There is a mechanical test. A value is honest if it would have been the same *had the later rows
 # not existed*. `oos.find_lookahead` cuts the data off at every date, runs your function again, and
-# compares. We give it a series with a single missing close.
+# compares. We try three pairs of functions, on a series with a single missing close.
 
 # %%
 sample = close.tail(200).copy()
@@ -356,20 +380,21 @@ record(leaks=leaks["leaks"].to_list(), gap_date=leaks.loc["Interpolation", "firs
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
     `first` is the earliest date whose value depends on later rows. Interpolation cheats on just one
-    row, {gap_date}, and is still caught. How much does such a slip matter? Let us forecast with one
-    feature, the gap between the price and its five-row mean, computed in both ways.
+    row, {gap_date}, and is still caught. How much can a leak matter? Let us regress the next return
+    on one feature, passed as `X`: the distance from the price to its five-row mean. We compute that
+    mean once trailing and once centred.
 """)
 
 
 # %%
-def gap_to_mean(y, center):
-    gap = y.rolling(5, center=center, min_periods=1).mean() - y
-    return (gap / y if kind == "prices" else gap).to_frame()
+def to_mean(y, center):
+    distance = y.rolling(5, center=center, min_periods=1).mean() - y
+    return (distance / y if kind == "prices" else distance).to_frame()
 
 
-on_gap = OnReturns(oos.Regression(LinearRegression(), lags=0))
+on_feature = OnReturns(oos.Regression(LinearRegression(), lags=0))  # X and no lags
 trailing, centred = (
-    oos.compare(run(on_gap, X=gap_to_mean(close, center), refit_every=50), naive)
+    oos.compare(run(on_feature, X=to_mean(close, center), refit_every=50), naive)
     for center in (False, True)
 )
 
@@ -381,23 +406,30 @@ record(
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
     With the trailing mean the skill is {trailing_skill:.3f}. With the centred mean it is
-    {centred_skill:.2f}{leak_wins:, and the significance test is fully convinced|}. No statistic can
-    protect you from a leak, because the forecasts really are that good. They just could not have
-    been made.
+    {centred_skill:.2f}{leak_wins:, and the significance test is fully convinced|}. The centred mean
+    includes the next two closes, so it tends to lie above today's price when a rise is coming. No
+    statistic can protect you from a leak, because the forecasts really are that good. They just
+    could not have been made.
 """)
 
 # %% [markdown]
 # ## Would the test have noticed?
 #
-# A laboratory checks an assay on a blank sample and on a spiked one. We can do the same.
+# A laboratory checks a test on one sample that is known to be clean, and on another to which it has
+# added the substance. We can do the same with two **controls**, both synthetic copies of our
+# series.
 #
 # Noise
-# : keeps the size of each real move and tosses a coin for its sign. Frequent wins here mean a leak.
+# : keeps the size of each real move and tosses a coin for its sign, much as in the [first
+#   chapter](01_prices.ipynb). Frequent wins here mean a leak.
 #
 # Planted signal
-# : is that noise with momentum mixed in, at three times the size that the sample can detect. That
-#   is far more than any market offers. If the model cannot win here, its failure on real data tells
-#   us nothing.
+# : is that noise, changed so that each move carries on part of the one before. If the model cannot
+#   win here, its failure on real data tells us nothing.
+#
+# The size of a signal is its **edge**: the skill of a forecaster who knows the true rule.
+# `oos.controls` plants three times the smallest edge that the sample can detect, kept between 10%
+# and 50%. That is far more than any market offers.
 
 # %%
 settings = {"start": split, "refit_every": 100, "runs": 10, "kind": kind}
@@ -406,7 +438,7 @@ honest
 
 # %% tags=["hide-input"]
 leaky = oos.controls(
-    on_gap, close, features=lambda y: gap_to_mean(y, True), **settings | {"runs": 4}
+    on_feature, close, features=lambda y: to_mean(y, True), **settings | {"runs": 4}
 )
 groups = {
     "AR, noise": honest.table.query("control == 'noise'"),
@@ -435,7 +467,8 @@ record(
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
-    "Each dot is a synthetic copy of {name}.",
+    """Skill on synthetic copies of {name}, one dot for each. An honest model should score about
+    zero or less on noise.""",
     alt="""Skill on synthetic copies, for an honest model on noise and signal, and a leaky one on
     noise.""",
 )
@@ -445,21 +478,24 @@ say("""
     its noise copies, {leak_exposed:which exposes it without any reading of its code|so on this
     series the control does not expose it}.
 
-    The table's last row puts our negative results in proportion. {can_detect:Even a forecaster who
+    The table's last row puts any negative result in proportion. {can_detect:Even a forecaster who
     knew the true rule would need a skill of {smallest_edge:.1%} to be detected four times in five
     on these {test_rows:,} rows. A smaller edge could well be there, and be missed|These
     {test_rows:,} rows are too few or too wild for any edge to be detected four times in five}.
 """)
 
 # %% [markdown]
-# How does that limit fall with more data? For normal returns, a skill $s$ gives a $t$ statistic of
-# about $\sqrt{n s}/2$. To be detected four times in five it must reach about 2.5, so
+# How does that limit fall with more data? Take normal returns with a variance of 1, and a small
+# edge $s$. The gain at each origin then has a mean of $s$ and a standard deviation of about
+# $2\sqrt{s}$, so {eq}`eq-dm` comes to about $\sqrt{n s}/2$. It must exceed 1.64 for a win, and must
+# average about 2.5 to do so four times in five. Hence the smallest detectable edge is
 #
 # $$
 # s \approx \frac{25}{n}.
 # $$ (eq-edge)
 #
 # Real returns are less kind, because a few wild days dominate the squared errors.
+# `oos.smallest_edge` finds the limit by simulation, and here we ask it about the S&P 500.
 
 # %%
 sp500 = oos.load("sp500")["close"]
@@ -482,7 +518,8 @@ plots.log_axis(ax)
 ax.minorticks_off()
 ax.legend()
 plt.show()
-record(edges=edges.to_list())
+over_formula = edges * edges.index / 25
+record(edges=edges.to_list(), over_formula=[over_formula.min(), over_formula.max()])
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
@@ -490,9 +527,10 @@ caption(
     alt="The smallest detectable edge falls as the test period grows, and stays above 25 over n.",
 )
 say("""
-    The last year, an unusually wild one, could reliably reveal only a skill above {edges[0]:.0%},
-    and all twenty years one above {edges[4]:.1%}. For comparison, a skill of 1% is a correlation of
-    0.1 between forecast and return, which a trader would be delighted with. So treat a large and
+    The real limit is {over_formula[0]:.1f} to {over_formula[1]:.1f} times what the formula gives.
+    The last year of this series could reliably reveal only an edge above {edges[0]:.0%}, and all
+    twenty years one above {edges[4]:.1%}. For comparison, a skill of 1% is a correlation of 0.1
+    between forecast and return, which a trader would be delighted with. So treat a large and
     "significant" win on one year of daily prices as a leak until proved otherwise.
 """)
 
@@ -500,8 +538,11 @@ say("""
 # ## Your own model, start to finish
 #
 # The same steps work for any target. Here is a complete study in which the test has something to
-# find: next week's volatility of the S&P 500, measured here as the mean size of its daily returns.
-# Swap in your own `make_features` and `model`.
+# find: next week's {term}`volatility` of the S&P 500, measured here as the mean size of its daily
+# returns. The inputs are this week's volatility, its means over a month and a quarter, and this
+# week's return if that was a fall. `oos.Regression` turns any scikit-learn regressor into a
+# forecasting model. Ours is a {term}`ridge regression <ridge, lasso>`, in a pipeline with its
+# scaler, so that both are learned inside the loop. Swap in your own `make_features` and `model`.
 
 
 # %%
@@ -515,15 +556,18 @@ def make_features(weeks):
     )
 
 
-weeks = (
-    (100 * oos.log_returns(sp500))
-    .resample("W-FRI")
-    .agg(["sum", lambda r: r.abs().mean()])
-)
-weeks = weeks.set_axis(["return", "volatility"], axis=1).iloc[:-1]
+days = (100 * oos.log_returns(sp500)).resample("W-FRI")
+weeks = days.agg({"return": "sum", "volatility": lambda r: r.abs().mean()})
+weeks = weeks.iloc[:-1]  # finished weeks only
 y, X = weeks["volatility"], make_features(weeks)
 model = oos.Regression(make_pipeline(StandardScaler(), Ridge()), lags=1)
 
+# %% [markdown]
+# We check the features, walk forward after ten years of training with a refit once a year, and
+# compare with the baseline. Last, `oos.forecast` fits the model on all the rows, and looks eight
+# weeks past the end.
+
+# %%
 check = oos.find_lookahead(make_features, weeks)
 mine = oos.walk_forward(model, y, X=X, start=520, refit_every=52)
 last_week = oos.walk_forward(oos.Naive(), y, start=520)
@@ -553,10 +597,12 @@ caption(
 say("""
     The features {own_leaks:look ahead|do not look ahead}. Against "same as last week" the skill is
     {own_skill[0]:.2f}, with an interval from {own_skill[1]:.2f} to {own_skill[2]:.2f}, so the model
-    {own_wins:wins|does not win}. Against the historical mean it is {own_skill_over_mean:.2f}. The
-    band around the final forecast holds the middle 90% of the model's own recent walk-forward
-    errors, so it assumes only that future errors will resemble them. For a positive series it takes
-    them as ratios, which is why it need not be symmetric.
+    {own_wins:wins|does not win}. Against the historical mean it is {own_skill_over_mean:.2f}.
+
+    The shaded band is a *prediction interval*, which should hold the outcome nine times in ten. It
+    spans the middle 90% of the model's own recent walk-forward errors, so it assumes only that
+    future errors will resemble them. For a positive series it takes them as ratios, which is why it
+    need not be symmetric.
 """)
 
 # %% [markdown]
@@ -565,8 +611,9 @@ say("""
 # ```{exercise}
 # :label: evaluation-horizon
 #
-# Forecast 20 steps ahead with `Drift`, and compare it with the naive forecast at step 1 and at step
-# 20 (`.at_step`). There are almost as many forecasts at both. Why do the intervals differ so much?
+# Walk `Drift` and `Naive` forward with `h=20`, and compare them at step 1 and at step 20 (a
+# result's `.at_step(20)` picks one step). There are almost as many forecasts at both. Why do the
+# two intervals for the skill differ in width?
 # ```
 #
 # ```{solution-start} evaluation-horizon
@@ -592,8 +639,9 @@ say("""
 # ```{exercise}
 # :label: evaluation-pipeline
 #
-# `find_lookahead` also takes a whole pipeline. Write one that standardises the prices with the mean
-# and standard deviation of all rows before it walks forward. Is the leak found?
+# `find_lookahead` also takes a whole pipeline: a function from prices to the result of
+# `walk_forward`. Write one that standardises the prices with the mean and standard deviation of all
+# rows before it walks forward. Is the leak found?
 # ```
 #
 # ```{solution-start} evaluation-pipeline
@@ -625,8 +673,9 @@ say("""
 # ```{exercise}
 # :label: evaluation-coverage
 #
-# Do the intervals keep their promise? Make a one-step 90% forecast of the S&P 500 from every 40th
-# day after the first thousand, and count how often the next close falls inside.
+# Do prediction intervals keep their promise? Use `oos.forecast` to make a naive one-step forecast
+# of the S&P 500 from every 40th day after the first thousand. Count how often the next close falls
+# between the `low` and `high` of its `.frame`.
 # ```
 #
 # ```{solution-start} evaluation-coverage
@@ -644,7 +693,7 @@ record(coverage=np.mean(inside), trials=len(inside))
 say("""
     Of {trials} intervals, {coverage:.0%} held the close. That is an average over calm and wild
     times. The width reflects the last two years, so it is too narrow when a storm breaks and too
-    wide after one. Doing better takes a forecast of volatility.
+    wide after one. Doing better takes a [forecast of volatility](10_volatility.ipynb).
 """)
 
 # %% [markdown]
@@ -656,9 +705,9 @@ say("""
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input", "finding"]
 say("""
     A regression forecasts {name} with an $R^2$ of {r2:.3f}, and its skill against the last price is
-    {price_ar[r2]:.3f}. One centred average turns that into {centred_skill:.2f}, by looking ahead.
-    On so few rows, {can_detect:a true edge below {smallest_edge:.0%}|any true edge} would often be
-    missed.
+    {price_ar[r2]:.3f}. A model that looks ahead through one centred average has a skill of
+    {centred_skill:.2f}. On these {test_rows:,} test rows, {can_detect:a true edge below
+    {smallest_edge:.0%}|any true edge} would often be missed.
 """)
 
 # %% [markdown]
@@ -672,4 +721,5 @@ say("""
 # {cite:t}`diebold1995` introduced the test, {cite:t}`lazarus2018` the variance that we use in it,
 # and {cite:t}`hansen2011` the model confidence set. {cite:t}`meese1983` is the classic case of
 # respected models losing to the naive forecast. The [error rates of `compare`](../docs/speed.md)
-# are measured by simulation.
+# are measured by simulation. The [next chapter](04_fracdiff.ipynb) puts these questions to our
+# first method.
