@@ -16,10 +16,11 @@
 # %% [markdown]
 # # Fractional differencing
 #
-# Prices remember everything and are not stationary. Returns are close to stationary and remember
-# nothing: from a return you cannot tell whether the price is high or low. {cite:t}`prado2018`
-# popularised a way between the two. Difference the price only *partly*, just enough to pass the ADF
-# test, and keep the rest of its memory. Does that memory help to forecast?
+# Prices remember everything and are not {term}`stationary`. Returns are close to stationary and
+# remember nothing: from a return you cannot tell whether the price is high or low.
+# {cite:t}`prado2018` popularised a way between the two. Difference the price only *partly*, just
+# enough to pass the {term}`ADF test`, and keep the rest of its memory. Does that memory help to
+# forecast?
 #
 # You will learn to
 #
@@ -59,21 +60,25 @@ split = int(0.7 * len(level))  # every choice is made on the rows before this on
 # %% [markdown]
 # ## Half a difference
 #
-# Write $B$ for the *backshift*, which moves a series back one step: $B y_t = y_{t-1}$. The first
-# difference is then $(1 - B)\, y_t$, and the second is $(1 - B)^2 y_t$. Nothing forces the exponent
-# to be a whole number. For any order $d$, the binomial series gives
+# Let $y_t$ be the series, which for us is the {term}`level`, or log price. Write $B$ for the
+# *backshift*, which moves a series back one step: $B y_t = y_{t-1}$. The first difference is then
+# $(1 - B)\, y_t = y_t - y_{t-1}$. The second is $(1 - B)^2 y_t$, which multiplies out like ordinary
+# algebra to $y_t - 2 y_{t-1} + y_{t-2}$. Nothing forces the exponent to be a whole number. For any
+# *order* $d$, the binomial series gives the **fractional difference**, or *fracdiff*,
 #
 # $$
 # \tilde y_t = (1 - B)^d\, y_t = \sum_{k=0}^{\infty} w_k\, y_{t-k},
 # $$ (eq-fracdiff)
 #
-# a weighted sum of the present and the past. The weights follow from a simple rule:
+# a weighted sum of the present and the past. The weight $w_k$ at lag $k$ follows from a simple
+# rule:
 #
 # $$
 # w_0 = 1, \qquad w_k = w_{k-1}\, \frac{k - 1 - d}{k}.
 # $$ (eq-weights)
 #
-# The library computes them as a running product.
+# For $d = 0.5$ that gives $1$, $-0.5$, $-0.125$, $-0.0625$ and so on, without end. The library
+# computes the weights as a running product.
 
 # %% tags=["remove-input"]
 from outofsample.transforms.fracdiff_weights import binomial_weights
@@ -82,7 +87,7 @@ oos.show_source(binomial_weights)
 
 # %% tags=["hide-input"]
 fig, axes = plots.figure(1, 2, height=3.3)
-for order, role in {0.2: "ink", 0.5: "highlight", 0.8: "other", 1: "returns"}.items():
+for order, role in {0.2: "ink", 0.5: "fracdiff", 0.8: "other", 1: "returns"}.items():
     weights = oos.fracdiff_weights(order, window=41)
     axes[0].plot(range(1, 7), weights[1:7], "o-", color=COLORS[role], label=order)
     axes[1].plot(weights.cumsum(), color=COLORS[role])
@@ -108,18 +113,19 @@ caption(
 )
 
 # %% [markdown]
-# At $d = 1$ the weights are $1, -1, 0, 0, \dots$, the ordinary difference. Between 0 and 1, every
-# past weight is negative, and together they sum to $-1$. So a fractional difference is *today's
-# value minus a weighted average of the past*. The smaller $d$ is, the further back that average
-# reaches. The right panel shows the memory this buys: how much of a price move is still visible $k$
-# steps later. A return forgets it at once.
+# At $d = 0$ the series is left as it is. At $d = 1$ the weights are $1, -1, 0, 0, \dots$, the
+# ordinary difference. Between 0 and 1, every past weight is negative, and together they sum to
+# $-1$. So a fractional difference is *today's value minus a weighted average of the past*. The
+# smaller $d$ is, the further back that average reaches. The right panel shows the memory this buys:
+# how much of a price move is still visible $k$ steps later. A return forgets it at once.
 #
 # ### Cutting off an infinite sum
 #
 # No data set goes back for ever, so {eq}`eq-fracdiff` has to be cut short. An *expanding* window
 # uses all the rows there are, which means few weights at the start and many later. A *fixed* window
 # uses the same number at every date, and gives no value until it is full. The next figure applies
-# both to our series, and to the same series quoted in cents.
+# both to our series, and to the same series quoted in cents, which only adds $\ln 100$ to the log
+# price.
 
 # %%
 units = pd.DataFrame({"As quoted": level, "In cents": level + np.log(100)})
@@ -154,17 +160,20 @@ say("""
     With an expanding window, the early rows have too few negative weights to cancel the level. The
     result is a long slide that has nothing to do with the market, and that changes with the unit.
     With a fixed window, a change of unit only shifts the curve. We use a fixed window of {window}
-    weights from here on, and pay for it with the first {lost_rows} rows. The library leaves those
-    rows as NaN on the same index, so the result still lines up with any other series.
+    weights for this series, and pay for it with the first {lost_rows} rows. The library leaves
+    those rows as NaN on the same index, so the result still lines up with any other series.
 """)
 
 # %% [markdown]
 # ## The usual recipe
 #
 # The recipe is to try $d = 0, 0.05, \dots, 1$ and keep the least that passes the ADF test. That is
-# a choice learned from data, so we make it on the training rows alone.
+# a choice learned from data, and making it on all the rows would be {term}`look-ahead`. So we use
+# only the training rows, the first 70%. To judge how much memory is kept, the recipe takes the
+# correlation between the result and the level.
 
 # %%
+# With widen=True, the search goes on past d = 1 if nothing has passed by then.
 least = oos.min_d(level.iloc[:split], window=window, widen=True)
 least
 
@@ -172,7 +181,7 @@ least
 fig, axes = plots.figure(2, height=4.2, sharex=True)
 axes[0].plot(least.table["pvalue"], "o-", color=COLORS["fracdiff"])
 axes[0].axhline(0.05, color=COLORS["baseline"], linestyle="--", label="5% level")
-axes[0].set(title="Evidence of a pull to the mean", ylabel="ADF p-value")
+axes[0].set(title="The test: below the dashed line is a pass", ylabel="ADF p-value")
 axes[1].plot(least.table["correlation"], "o-", color=COLORS["fracdiff"])
 axes[1].set(title="Likeness to the level", ylabel="Correlation", xlabel="Order d")
 for ax in axes:
@@ -196,7 +205,7 @@ say(
     """At $d = {d:g}$ the series passes the test, and still has a correlation of {kept:.2f} with the
     level. Returns keep only {kept_by_returns:.2f}. This is the picture that made the method famous:
     stationarity, it seems, at little cost in memory. We now have three ways to represent one
-    series.""",
+    series, and can compare them on all the dates, the later ones included.""",
     when="is_fractional",
     otherwise="""{needs_none:These training rows pass the test with no differencing at all, so the
     fractional difference below is just the level|No order below 1 passes on these training rows, so
@@ -213,7 +222,7 @@ summary = forms.agg(["mean", "std", "skew", "kurt"]).T
 summary.columns = ["Mean", "Sd", "Skewness", "Excess kurtosis"]
 summary["ADF p"] = oos.adf(forms)["pvalue"]
 summary["KPSS p"] = [KPSS(y / y.std()).pvalue for _, y in forms.items()]
-plots.table(summary)
+plots.table(summary).T
 
 # %% tags=["hide-input"]
 fig, axes = plots.figure(3, 3, height=5.4, width_ratios=[2, 1, 1], sharex="col")
@@ -229,7 +238,7 @@ for top, bottom, title in zip(
 ):
     top.set(title=title)
     bottom.set(xlabel="Lag")
-plots.date_axis(axes[-1, 0], ticks=4)
+plots.date_axis(axes[-1, 0], ticks=6)
 plt.show()
 record(
     lag1=forms.apply(pd.Series.autocorr),
@@ -247,16 +256,17 @@ caption(
 say("""
     The autocorrelation at lag 1 is {lag1[Level]:.2f} for the level, {lag1[Fracdiff]:.2f} for the
     fractional difference and {lag1[Return]:.2f} for the return. Excess kurtosis, in the same order,
-    is {kurtosis[Level]:.1f}, {kurtosis[Fracdiff]:.1f} and {kurtosis[Return]:.1f}. The table uses
-    all the dates, the later ones included. On these, the fractional difference {still_passes:still
-    passes|no longer passes} ADF. KPSS, our second opinion, {kpss_rejects:rejects its
-    stationarity|does not reject its stationarity}.
+    is {kurtosis[Level]:.1f}, {kurtosis[Fracdiff]:.1f} and {kurtosis[Return]:.1f}. With the later
+    rows added, the fractional difference {still_passes:still passes ADF|no longer passes ADF, so
+    the pass belonged to one stretch of data}. KPSS, our [second opinion](02_stationarity.ipynb),
+    {kpss_rejects:rejects its stationarity|does not reject its stationarity}.
 """)
 
 # %% [markdown]
 # ## The least d of a random walk
 #
-# A random walk has $d = 1$ by construction, and its changes are pure noise. If the recipe measures
+# Time for a {term}`control`. A {term}`random walk` is a running sum of pure noise, so the right
+# order for it is exactly $d = 1$, and it has no memory worth keeping. If the recipe measures
 # something about a market, it should tell us so. Let us run it on simulated walks, with several
 # windows and sample lengths.
 
@@ -293,7 +303,6 @@ plt.show()
 middle = on_walks.query("Rows == 1500 and Weights == 100")["d"]
 record(
     median_by_weights=medians[1500].to_list(),
-    median_by_rows=medians[:, 20].to_list(),
     median_range=[medians.min(), medians.max()],
     walk_spread=middle.quantile([0.1, 0.9]).to_list(),
     walk_kept=np.median(
@@ -302,7 +311,6 @@ record(
             for found in (oos.min_d(w[:1500], window=100) for w in walks)
         ]
     ),
-    wide_median_by_rows=medians[:, 400].to_list(),
 )
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
@@ -313,19 +321,22 @@ caption(
     value of 1, and are highest for the narrowest window.""",
 )
 say("""
-    Pure random walks pass far below their true order, and so "keep their memory": at the chosen
-    $d$, their median correlation with the level is {walk_kept:.2f}. On 1,500 rows the median $d$ is
-    {median_by_weights[0]:.2f} with 20 weights and {median_by_weights[2]:.2f} with 400. Length
-    matters too. Between 600 and 5,000 rows, the median goes from {median_by_rows[0]:.2f} to
-    {median_by_rows[2]:.2f} with 20 weights, and from {wide_median_by_rows[0]:.2f} to
-    {wide_median_by_rows[2]:.2f} with 400, which leave only 201 of the 600 rows to test. And at a
-    single setting, 1,500 rows and 100 weights, luck alone spreads the middle 80% of the answers
-    from {walk_spread[0]:.2f} to {walk_spread[1]:.2f}.
+    Pure random walks pass far below their true order. With 1,500 rows and 100 weights, they even
+    "keep their memory", with a median correlation of {walk_kept:.2f} to the level. So the famous
+    picture appears where there is nothing to forecast.
+
+    Nor is the answer steady. At that one setting, luck alone spreads the middle 80% of the answers
+    from {walk_spread[0]:.2f} to {walk_spread[1]:.2f}. The window moves it too: on 1,500 rows, the
+    median $d$ is {median_by_weights[0]:.2f} with 20 weights and {median_by_weights[2]:.2f} with
+    400. And so does the length of the sample, as the boxes within each group show.
 """)
 
 # %% [markdown]
+# ### Two published searches
+#
 # Many implementations set the window by a *threshold*, keeping every weight above some size. That
-# hides a further trap, because each $d$ then gets its own window.
+# hides a further trap, because each $d$ then gets its own window, and a window longer than the
+# sample leaves nothing to test.
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
@@ -338,8 +349,9 @@ say("""
 
 # %% [markdown]
 # A published example on EUR/USD shows the same fragility. It reports that $d = 0.4$ passes, but
-# states neither its window nor that its test included a quadratic trend. Here is the least $d$ for
-# the same five years of our own rates, under a few such settings.
+# states neither its window nor that its ADF regression included a quadratic trend in time as well
+# as the constant. Here is the least $d$ for the same five years of our own rates, under a few such
+# settings.
 
 # %%
 five_years = oos.load("eurusd", start="2019-10-08", end="2024-10-07")["close"]
@@ -366,19 +378,20 @@ say("""
 # %% [markdown]
 # ## What is left after passing
 #
-# How can a random walk pass at such a low $d$? Theory says that it should not: even with all its
-# infinitely many weights, the filter makes a walk stationary only when $d > 0.5$. With a fixed
-# window of $W$ weights, things are worse. Let $S_k = w_0 + \dots + w_k$ be the running sum of the
-# weights. Regrouping the terms of {eq}`eq-fracdiff` gives
+# Are those walks really stationary once they pass? They are not. Even with all its infinitely many
+# weights, a fractional difference makes a walk stationary only when $d > 0.5$. With a fixed window
+# of $W$ weights, things are worse. Let $S_k = w_0 + \dots + w_k$ be the running sum that we plotted
+# at the start, and $\Delta y_t = y_t - y_{t-1}$ the return. Write each level as the one before it
+# plus a return, and the first $W$ terms of {eq}`eq-fracdiff` become
 #
 # $$
 # \tilde y_t = \sum_{k=0}^{W-2} S_k\, \Delta y_{t-k} \;+\; S_{W-1}\, y_{t-W+1}.
 # $$ (eq-leftover)
 #
-# The first part is a moving average of recent returns, which is stationary. The second is *the old
+# The first part is a weighted sum of recent returns, which is stationary. The second is *the old
 # level itself*, scaled by the sum of the weights. For any $d$ between 0 and 1 that sum is positive,
-# so a unit root always remains. It is the random walk hidden under noise that fooled ADF in the
-# [chapter on stationarity](02_stationarity.ipynb). A long simulation brings it out.
+# so a {term}`unit root` always remains. It is the random walk hidden under noise that fooled ADF in
+# the [chapter on stationarity](02_stationarity.ipynb). A long simulation brings it out.
 
 # %%
 long_walk = pd.Series(rng.standard_normal(100_000).cumsum())
@@ -389,7 +402,11 @@ leftover = (weight_sum * long_walk.shift(49)).dropna()
 # %% tags=["hide-input"]
 fig, ax = plots.figure()
 ax.plot(
-    filtered, color=COLORS["fracdiff"], linewidth=0.3, label="Fractional difference"
+    filtered,
+    color=COLORS["fracdiff"],
+    linewidth=0.3,
+    alpha=0.45,
+    label="Fractional difference",
 )
 ax.plot(
     leftover, color=COLORS["levels"], linewidth=0.9, label="The walk that is left in it"
@@ -411,27 +428,31 @@ caption(
     alt="A noisy band that wanders far up and down, following a scaled copy of the original walk.",
 )
 say("""
-    The weights sum to {weight_sum:.3f}, so that share of the walk survives. Cut this series into 99
-    stretches of 1,000 rows, and {stretches_passing} of them pass ADF. Yet their means range over
-    {wander:.0f} times the standard deviation within a stretch. A model trained on one stretch would
-    meet values in another that it had never seen, which is the very problem we set out to solve.
+    The weights sum to {weight_sum:.3f}, so that share of the walk survives. Over a short stretch it
+    is lost in the noise, and over a long one it takes charge. Cut this series into 99 stretches of
+    1,000 rows, and {stretches_passing} of them pass ADF. Yet their means range over {wander:.0f}
+    times the standard deviation within a stretch. A model trained on one stretch would meet values
+    in another that it had never seen, which is the very problem we set out to solve.
 """)
 
 # %% [markdown]
 # ## Memory is not predictability
 #
-# Still, the fractional difference is strongly autocorrelated, so surely it can be forecast? It can.
-# We walk an autoregression on ten lags forward through the later rows, one step at a time.
+# Still, a fractional difference is usually strongly autocorrelated, so surely it can be forecast?
+# We put an {term}`autoregression` on ten lags through a {term}`walk-forward` test on the later
+# rows, one step at a time, and score it first by the usual $R^2$.
 #
-# To learn what that is worth, we must turn the forecasts back into prices. Since $w_0 = 1$,
-# {eq}`eq-fracdiff` can be solved for the newest level:
+# To learn what that is worth, we must turn the forecasts back into prices. The newest level has a
+# weight of 1 in {eq}`eq-fracdiff`, so we can solve for it:
 #
 # $$
 # y_t = \tilde y_t - \sum_{k=1}^{W-1} w_k\, y_{t-k}.
 # $$ (eq-inverse)
 #
-# Everything in the sum is already known at $t - 1$. `oos.fracdiff_inverse` applies this rule, and
-# the wrapper `oos.OnFracDiff` does so for any model.
+# Everything in the sum is already known at $t - 1$, so a forecast of $\tilde y_t$ gives a forecast
+# of $y_t$. `oos.fracdiff_inverse` applies this rule, and the wrapper `oos.OnFracDiff` does so for
+# any model. We can then measure {term}`skill` against the {term}`naive forecast`. As a control, we
+# repeat it all on a copy whose directions are coin tosses.
 
 
 # %%
@@ -464,35 +485,38 @@ record(
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
     Over {test_rows:,} later rows, the model reaches an $R^2$ of {r2[0]:.2f} on the fractional
-    difference of {name}. It reaches {r2[1]:.2f} on a copy whose directions are coin tosses, where
-    there is nothing to find. Mapped back to log prices and set against "same as the last {period}",
-    its skill is {skill[0]:.3f}. That is {beats_naive:a significant win|no significant win}.
+    difference of {name}. It reaches {r2[1]:.2f} on the copy, where there is nothing to find. Mapped
+    back to log prices and set against "same as the last {period}", the forecast of {name} has a
+    skill of {skill[0]:.3f}. That is {beats_naive:a significant win|no significant win}.
 """)
 
 # %% [markdown]
-# Look at {eq}`eq-leftover` again to see why. Tomorrow's fractional difference is tomorrow's return
-# plus a sum of things we already know. A model earns its $R^2$ by predicting the known part. The
-# unknown part is the same return as ever.
+# To see how a model can have a high $R^2$ and no skill, look at {eq}`eq-leftover` again. Tomorrow's
+# fractional difference is tomorrow's return plus a sum of things we already know. A model earns its
+# $R^2$ by predicting the known part. The unknown part is the same return as ever.
 #
 # ## Memory that is really there
 #
-# The ADF search is the wrong tool for measuring memory, but there is a right one. A series is
-# *integrated of order* $d$ if differencing it $d$ times leaves only short-run correlation
-# {cite:p}`granger1980,hosking1981`. For $0 < d < 0.5$ it is stationary and has **long memory**: its
-# autocorrelations fade like a power of the lag, far more slowly than the $\phi^k$ of an AR(1).
+# The ADF search is the wrong tool for measuring memory, but there is a right one. So far $d$ has
+# been a setting that we chose. Now it becomes a property of the series, which we estimate. A series
+# is *integrated of order* $d$ if differencing it $d$ times leaves only short-run correlation
+# {cite:p}`granger1980,hosking1981`. Noise has $d = 0$, and a random walk has $d = 1$. For $0 < d <
+# 0.5$ a series is stationary and has **long memory**: its autocorrelations fade like a power of the
+# lag $k$, far more slowly than the $\phi^k$ of the AR(1) in {eq}`eq-ar1`.
 #
-# Split such a series into waves, and the slow ones dominate. Near frequency $\lambda = 0$, their
-# power $f(\lambda)$ follows
+# Any series can be written as a sum of waves, from slow to fast. Its *spectrum* $f(\lambda)$ says
+# how much of the variance comes from waves of frequency $\lambda$. For noise the spectrum is flat.
+# The longer the memory, the more the slow waves dominate, and near $\lambda = 0$
 #
 # $$
 # f(\lambda) \propto \lambda^{-2d}.
 # $$ (eq-spectrum)
 #
-# The *local Whittle* estimator {cite:p}`robinson1995` fits this law to the lowest frequencies. Its
-# one setting is how many of them to use, by default $n^{0.65}$ for $n$ rows, and it comes with a
-# standard error. We try it on two simulated series with known answers, and then on prices, returns
-# and the sizes of returns. A negative order adds memory, which is how we simulate the second
-# series.
+# The *local Whittle* estimator {cite:p}`robinson1995` fits this law to the lowest frequencies, much
+# as you would read a slope of $-2d$ off a plot with two log axes. Its one setting is how many of
+# them to use, by default $n^{0.65}$ for $n$ rows, and it comes with a standard error. We try it on
+# two simulated series with known answers, and then on prices, returns and the sizes of returns. A
+# negative order adds memory, which is how we simulate the second series.
 
 # %%
 euro = np.log(oos.load("eurusd")["close"])
@@ -539,21 +563,27 @@ caption(
 say("""
     The two simulated series come out at {memory[0]:.2f} and {memory[1]:.2f}. The level of {name}
     has $d$ between {level_interval[0]:.2f} and {level_interval[1]:.2f}, which
-    {level_is_walk:includes|excludes} the 1 of a random walk. EUR/USD has {memory[3]:.2f}, although
-    the ADF recipe is content with {euro_least:.2f}. If a price does have $d = 1$, the ordinary
-    return is the right difference, and past returns hold all that a fractional difference could
-    tell you about the next one.
+    {level_is_walk:includes|excludes} the 1 of a random walk. The level of EUR/USD has
+    {memory[3]:.2f}, although the ADF recipe is content with {euro_least:.2f}, and its return has
+    {memory[5]:.2f}. If a price does have $d = 1$, the ordinary return is the right difference to
+    take, and no long memory is left in it.
 
     The sizes of returns are another matter: {memory[7]:.2f} for EUR/USD, and {memory[6]:.2f} for
     {name}, which {sizes_remember:is also clearly above zero|is not clearly above zero}.
 """)
 
 # %% [markdown]
-# So let us use fractional differencing on volatility. If differencing by $d$ leaves noise, then the
-# best forecast of the next difference is zero, and {eq}`eq-inverse` turns that into a forecast of
-# the series: a slowly fading average of its past. We try this on the weekly volatility of EUR/USD,
-# taken as the mean size of its daily returns. The mean and $d$ come from the first 70% of the
-# weeks.
+# ### Forecasting with it
+#
+# So let us use fractional differencing on {term}`volatility`. If differencing by $d$ leaves noise,
+# then the best forecast of the next difference is zero, and {eq}`eq-inverse` turns that into a
+# forecast of the series: a slowly fading average of its past. We try this on the weekly volatility
+# of EUR/USD, taken as the mean size of its daily returns. We estimate $d$ on the first 70% of the
+# weeks, and subtract their mean, so that "zero" stands for a normal week.
+#
+# The closest rival is an *exponential average*, which moves a fixed share of the way towards each
+# new value. Its weights fade by a constant factor, where ours fade like a power. We pick the share
+# that forecasts the same training weeks best.
 
 # %%
 weekly = 100 * euro.diff().abs().resample("W").mean().iloc[:-1]  # finished weeks only
@@ -612,11 +642,12 @@ caption(
     while the mean so far stays nearly flat.""",
 )
 say("""
-    With $d = {d_weekly:.2f}$, the long-memory forecast has a skill of {weekly_skill[0]:.2f} against
-    "same as last week", over {test_weeks} unseen weeks. That is {memory_wins:a clear win|no clear
-    win}. The AR(1) has {weekly_skill[2]:.2f} and the mean {weekly_skill[3]:.2f}. The filter looks
-    past the noise of a single week, yet follows the calm and wild spells that last for years. It
-    has no monopoly on that. An exponential average, tuned on the same training weeks, scores
+    The training weeks give $d = {d_weekly:.2f}$. (The daily sizes gave less because that estimate
+    also used faster waves, where noise hides the memory.) The long-memory forecast has a skill of
+    {weekly_skill[0]:.2f} against "same as last week", over {test_weeks} unseen weeks. That is
+    {memory_wins:a clear win|no clear win}. The AR(1) has {weekly_skill[2]:.2f} and the mean
+    {weekly_skill[3]:.2f}. The filter looks past the noise of a single week, yet follows the calm
+    and wild spells that last for years. It has no monopoly on that. The exponential average scores
     {weekly_skill[1]:.2f}{both_among_best:, and the two cannot be told apart|}.
 """)
 
@@ -627,7 +658,8 @@ say("""
 # :label: fracdiff-undo
 #
 # It is tempting to undo a difference of order $d$ by another of order $-d$. Try it with a fixed
-# window, and compare the result with `oos.fracdiff_inverse`.
+# window, and compare the result with `oos.fracdiff_inverse`, whose `history` takes the levels that
+# come before the first difference.
 # ```
 #
 # ```{solution-start} fracdiff-undo
@@ -659,8 +691,9 @@ say("""
 # ```{exercise}
 # :label: fracdiff-columns
 #
-# Prepare Netflix's log price and log volume as features. Find a $d$ for each on the first 700 rows,
-# and apply both with the scikit-learn transformer `oos.FracDiff`. How many rows can a model use?
+# Prepare Netflix's log price and log volume as features. Find a $d$ for each on the first 700 rows
+# (`oos.min_d` takes a whole frame), and apply both with the scikit-learn transformer
+# `oos.FracDiff`. How many rows can a model use?
 # ```
 #
 # ```{solution-start} fracdiff-columns
@@ -675,8 +708,8 @@ record(orders=orders, netflix_rows=len(netflix), usable_rows=len(features.dropna
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
-    The price needs $d = {orders[close]:g}$ and the volume $d = {orders[volume]:g}$, so one order
-    for both would suit neither. Of {netflix_rows:,} rows, {usable_rows:,} are usable. Drop the
+    The price needs $d = {orders[close]:g}$ and the volume $d = {orders[volume]:g}$, so each column
+    should have an order of its own. Of {netflix_rows:,} rows, {usable_rows:,} are usable. Drop the
     warm-up only after joining the features with your target, so that the dates stay aligned.
 """)
 
@@ -717,7 +750,7 @@ say("""
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input", "finding"]
 say("""
-    A model of {name}'s fractional difference has an $R^2$ of {r2[0]:.2f}, but its skill against the
+    A model of {name}'s fractional difference has an $R^2$ of {r2[0]:.2f}, and its skill against the
     last price is {skill[0]:.3f}. Random walks pass ADF at a median $d$ of {median_range[0]:.2f} to
     {median_range[1]:.2f}, depending on the settings. On EUR/USD volatility, the same filter has a
     skill of {weekly_skill[0]:+.2f}.
