@@ -62,21 +62,26 @@ split = int(0.7 * len(returns))
 # %% [markdown]
 # ## Two filters
 #
-# A *low-pass filter* keeps slow waves and damps fast ones. The second-order **Butterworth** filter
-# makes each output $s_t$ from the latest inputs $r_t$ and its own latest outputs:
+# Any series can be written as a sum of waves, some slow and some fast. A *low-pass filter* keeps
+# the slow ones and damps the rest. The second-order **Butterworth** filter makes each smoothed
+# value $s_t$ from the latest {term}`returns <return>` $r_t$ and its own last two outputs:
 #
 # $$
-# s_t = b_0 r_t + b_1 r_{t-1} + b_2 r_{t-2} - a_1 s_{t-1} - a_2 s_{t-2}.
+# \begin{aligned}
+# s_t = {} & b_0 r_t + b_1 r_{t-1} + b_2 r_{t-2} \\
+# & - a_1 s_{t-1} - a_2 s_{t-2}.
+# \end{aligned}
 # $$ (eq-butterworth)
 #
-# The cut-off frequency fixes the five coefficients. Like any average of the past, the output lags.
-# The standard cure is to run the filter a second time, from the last row back to the first, so that
-# the two lags cancel. This is the *forward-backward* filter.
+# One setting, the *cut-off*, fixes all five coefficients $a$ and $b$. A cut-off of 0.05 damps waves
+# shorter than 40 rows. Like any average of the past, the output lags behind its input. The standard
+# cure is to run the filter a second time, from the last row back to the first, so that the two lags
+# cancel. This is the *forward-backward* filter, or two-way filter for short.
 #
-# A **wavelet** transform takes another route. It matches the series against a short wiggle, here
-# the one called db4, at every date and at several widths. That splits it into *details* at scales
-# of 2, 4, 8 and 16 rows, and a smooth *approximation* that holds everything slower. The parts add
-# up to the series exactly.
+# A **wavelet** transform takes another route. It slides a short wiggle along the series, here the
+# one called db4, and notes how well it matches at each place and at several widths. That splits the
+# series into *details* at scales of 2, 4, 8 and 16 rows, and a smooth *approximation* that holds
+# everything slower. The parts add up to the series exactly.
 
 # %% tags=["hide-input"]
 recent = returns.tail(200)
@@ -110,16 +115,20 @@ caption(
 )
 say("""
     Over all {rows:,} returns, the finest detail holds {finest_share:.0%} of the variance and the
-    approximation {smooth_share:.0%}. For pure noise these shares would be a half and a sixteenth.
+    approximation {smooth_share:.0%}. For *white noise*, a series of independent draws, these shares
+    would be a half and a sixteenth. A slow signal would show as a larger share for the
+    approximation.
 """)
 
 # %% [markdown]
-# To denoise, we shrink every detail coefficient towards zero by $\sigma\sqrt{2 \ln n}$, and add the
-# parts up again {cite:p}`donoho1994`. Here $\sigma$ is the noise level, estimated from the finest
-# detail, and $n$ is the number of rows. Noise rarely exceeds that *threshold*, so only the
-# approximation and a few large events survive. A blunter way, and the paper's, is to drop the
-# details altogether. The library's names for these filters give away the ending, but let us play
-# along.
+# To denoise, we weaken the details and add the parts up again. The blunt way drops them altogether.
+# The careful way, *shrinkage* {cite:p}`donoho1994`, moves each match towards zero by a *threshold*
+# of $\sigma\sqrt{2 \ln n}$, and stops at zero. Here $\sigma$ is the size of the noise, estimated
+# from the finest detail, and $n$ is the number of rows. Noise rarely exceeds the threshold, so only
+# the approximation and a few large events survive.
+#
+# The paper gives no settings for its wavelets, so we try both ways. The library's names for these
+# filters give away the ending, but let us play along.
 
 # %%
 two_way = partial(oos.butterworth_lookahead, cutoff=cutoff)
@@ -146,42 +155,45 @@ STYLES = {
     "Wavelet": COLORS["other"],
     "Shrunk": COLORS["model"],
 }
-fig, ax = plots.figure()
-for label, series in real.tail(200).items():
-    ax.plot(
-        series,
-        color=STYLES[label],
-        label=label,
-        linewidth=0.6 if label == "Raw" else 1.8,
-    )
-ax.set(ylabel="Log return (%)")
-plots.legend(ax)
-plots.date_axis(ax)
+fig, axes = plots.figure(2, height=4.6, sharex=True)
+panels = [{"Raw": 0.7, "Shrunk": 1.8}, {"Butterworth": 1.8, "Wavelet": 1.8}]
+for ax, widths in zip(axes, panels, strict=True):
+    for label, width in widths.items():
+        ax.plot(real[label].tail(200), color=STYLES[label], lw=width, label=label)
+    ax.set(ylabel="Log return (%)")
+    plots.legend(ax)
+plots.date_axis(axes[1])
 plt.show()
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
     """The same returns, and what each filter makes of them. "Wavelet" is the approximation alone,
-    and "Shrunk" adds what is left of the details.""",
-    alt="Jagged returns, with three smoother lines running through them near zero.",
+    and "Shrunk" adds what is left of the details. The lower panel has a finer scale.""",
+    alt="""Above, jagged returns with a smoother line through them. Below, two slow curves that rise
+    and fall together.""",
 )
 
 # %% [markdown]
+# The lower panel is what tempts a forecaster. Both filters draw a slow swell, which looks far
+# easier to extend than the returns above it.
+#
 # ## The published evidence
 #
 # ### The filtered series is more regular
 #
-# **Approximate entropy** {cite:p}`pincus1991` asks how surprising a series is. Call two runs of $m$
-# values alike if they differ by at most a tolerance at every position. (It is always called $r$,
-# which in this section is not a return.) Let $\Phi^m$ be the mean log share of runs that are like a
-# given one. Then
+# The paper first measures how surprising each series is, by its **approximate entropy**
+# {cite:p}`pincus1991`. Take every run of $m$ consecutive values, and call two runs *alike* if they
+# differ by at most a tolerance $r$ at every position. (This $r$ is the customary name, and is not a
+# return.) For each run, find the share of all runs that are like it, and let $\Phi^m$ be the mean
+# logarithm of those shares. Then
 #
 # $$
 # \text{ApEn}(m, r) = \Phi^m - \Phi^{m+1}
 # $$ (eq-apen)
 #
-# is near zero if runs that are alike stay alike for one more step, and large if they part. The
-# usual choices are $m$ of 2 or 3, and $r$ of 0.2 standard deviations.
+# measures how much of the likeness is lost when the runs grow by one step. It is near zero if runs
+# that are alike stay alike, and large if they part. The usual choices are $m$ of 2 or 3, and $r$ of
+# 0.2 standard deviations.
 
 # %%
 shares = np.linspace(0.05, 1, 20)
@@ -215,34 +227,44 @@ caption(
 say("""
     At the usual tolerance, the raw returns score {entropy[Raw]:.2f}, the Butterworth series
     {entropy[Butterworth]:.2f} and the wavelet series {entropy[Wavelet]:.2f}. With $m = 3$ they
-    score {entropy_m3[Raw]:.2f}, {entropy_m3[Butterworth]:.2f} and {entropy_m3[Wavelet]:.2f}. At the
-    far left the statistic is unreliable, since few runs are like anything but themselves. The paper
-    finds its wavelet series slightly the more regular, and we find the {smoother_filter} one. That
-    depends only on how hard each is set to smooth.
+    score {entropy_m3[Raw]:.2f}, {entropy_m3[Butterworth]:.2f} and {entropy_m3[Wavelet]:.2f}. The
+    curves are unreliable at the far left, where few runs are like anything but themselves. Of the
+    two filters, the paper finds its wavelet series slightly the more regular, and we find the
+    {smoother_filter} one. Either can be made to win by setting it to smooth harder.
 """)
 
 # %% [markdown]
 # ### An autoregression fits it
 #
-# An autoregression of order $p$, AR($p$), predicts each value from the $p$ before it:
+# An **autoregression** of order $p$, AR($p$), predicts each value of a series $y_t$ from the $p$
+# before it. It extends {eq}`eq-ar1` to more lags, and adds a constant $c$:
 #
 # $$
-# s_t = c + \phi_1 s_{t-1} + \dots + \phi_p s_{t-p} + e_t .
+# y_t = c + \sum_{k=1}^{p} \phi_k\, y_{t-k} + \varepsilon_t .
 # $$ (eq-ar)
 #
-# There are four classic ways to estimate the $\phi_k$. *Least squares* minimises the squared errors
-# $e_t$. *Forward-backward* least squares adds the errors from predicting in reverse. *Yule-Walker*
-# matches the autocorrelations, and *Burg* minimises both errors while adding one lag at a time.
+# Here $\varepsilon_t$ is the unpredictable shock. There are four classic ways to estimate the
+# weights $\phi_k$:
 #
-# The paper reports the mean squared error (MSE), the *final prediction error*, which charges for
-# each coefficient, and a *fit percentage*:
+# - *Least squares* (`ols`) minimises the squared one-step errors.
+# - *Forward-backward* least squares, the paper's choice, also counts the errors from predicting
+#   each value by the ones after it. Despite its name, it uses only the rows that it is fitted to.
+# - *Burg* counts both kinds of error too, but adds one lag at a time.
+# - *Yule-Walker* picks the weights that reproduce the series' first $p$ autocorrelations.
+#
+# The paper scores the $n$ fitted rows by their mean squared error (MSE), and by two figures made
+# from it:
 #
 # $$
-# \text{FPE} = \text{MSE}\;\frac{n + p}{n - p}, \qquad
-# \text{fit} = 100 \left(1 - \frac{\lVert e \rVert}{\lVert s - \bar s \rVert}\right).
+# \begin{aligned}
+# \text{fit} &= 100 \left(1 - \frac{\sqrt{\text{MSE}}}{\text{sd}(y)}\right), \\
+# \text{FPE} &= \text{MSE}\;\frac{n + p}{n - p}.
+# \end{aligned}
 # $$ (eq-fit)
 #
-# The bars $\lVert \cdot \rVert$ stand for the root of the sum of squares.
+# The *fit percentage* compares the errors with the standard deviation of the series. It is 0 for a
+# model no better than the mean, and 100 for a perfect one. The *final prediction error* (FPE)
+# raises the MSE a little for each weight, to estimate the error on new rows.
 
 
 # %%
@@ -263,48 +285,55 @@ plots.table(fits.rename_axis("Fit of AR(6), %"), ".2f")
 by_order = {
     p: real.iloc[20 - p :].apply(fit_report, order=p).loc["FPE"] for p in range(1, 21)
 }
-errors = real.apply(fit_report)
 best_orders = pd.DataFrame(by_order).idxmin(axis=1)
 record(
     fit=fits["forward-backward"],
     yule_walker_fit=fits.loc["Butterworth", "yule-walker"],
-    mse=errors.loc["MSE"],
-    fpe=errors.loc["FPE"],
+    mse=real.apply(fit_report).loc["MSE"],
     raw_order=best_orders["Raw"],
     fpe_drop=np.log10(by_order[1]["Butterworth"] / by_order[6]["Butterworth"]).round(),
 )
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
-    There it is. The fit rises from {fit[Raw]:.2f}% on the raw returns to {fit[Butterworth]:.2f}%
-    after the Butterworth filter, and to {fit[Wavelet]:.2f}% after wavelets. The paper has 0.38%,
-    99.98% and 99%. Shrinkage gives {fit[Shrunk]:.0f}%, since any large move that it keeps is as
-    hard to fit as ever. Yule-Walker gets {yule_walker_fit:.2f}% on the Butterworth series. It acts
-    as if the series were zero beyond its ends, which matters when the other errors are this small.
+    The fit goes from {fit[Raw]:.2f}% on the raw returns to {fit[Butterworth]:.2f}% after the
+    Butterworth filter, and to {fit[Wavelet]:.2f}% after wavelets. The paper has 0.38%, 99.98% and
+    99%. The MSE, in squared per cent, falls from {mse[Raw]:.3f} to {mse[Butterworth]:.10f} with the
+    Butterworth filter. Shrinkage fits to {fit[Shrunk]:.0f}%, and any large move that it keeps is as
+    hard to fit as ever.
 
-    The MSE of AR(6), in squared per cent, goes from {mse[Raw]:.3f} to {mse[Butterworth]:.10f} with
-    the Butterworth filter, and the FPE from {fpe[Raw]:.3f} to {fpe[Butterworth]:.10f}. The FPE is
-    one way to choose the order, if every order is judged on the same rows. On the raw returns it is
-    lowest at order {raw_order}, out of 20. Do not read that as so many useful lags: the FPE assumes
-    constant variance, and clustering makes it too generous. On the Butterworth series it falls by
-    {fpe_drop:.0f} powers of ten between orders 1 and 6. The paper settles on 18, by trying orders
-    until the forecasts of its test rows looked best, which is a choice made on the test period.
+    The estimator seldom matters. The one to watch is Yule-Walker, which gets {yule_walker_fit:.2f}%
+    on the Butterworth series. It acts as if the series sat at its mean beyond both ends, and that
+    small fiction shows when the other errors are tiny.
+
+    To choose the order, we can judge each one on the same rows and take the least FPE. On the
+    Butterworth series it falls by {fpe_drop:.0f} powers of ten between orders 1 and 6. On the raw
+    returns it is least at order {raw_order}, out of 20. Do not read that as so many useful lags:
+    the FPE assumes a constant variance, and volatility clustering makes it too generous.
 """)
 
 # %% [markdown]
 # ### And it forecasts ten days ahead
 #
-# We follow the paper: filter the whole series, fit AR(18), and forecast from many origins. A model
-# that predicts several steps feeds each forecast back in as a lag.
+# The paper settles on 18 lags, by trying orders until its test of the forecasts came out best. That
+# is a choice made on the test period, but we follow it: filter the whole series, fit AR(18), and
+# {term}`walk forward <walk-forward>` through the last 30% of the rows. To go several steps ahead,
+# the model feeds each forecast back in as a lag.
+#
+# We pool steps 1 to 10, and take $R^2$ against a forecast of zero, which makes it the {term}`skill`
+# of {eq}`eq-skill`.
+
 
 # %%
+def r_squared(frame):
+    errors = frame["actual"] - frame["forecast"]
+    return 1 - (errors**2).sum() / (frame["actual"] ** 2).sum()
+
+
 ar18 = oos.AR(18, "forward-backward")
 steps = {"start": split, "h": 30, "refit_every": 100}
 published = oos.walk_forward(ar18, real["Butterworth"], **steps).frame
-
 ten_days = published.query("step <= 10")
-last_ten = ten_days[ten_days["origin"] == returns.index[-11]]
-paired = stats.ttest_rel(last_ten["forecast"], last_ten["actual"])
 
 # %% tags=["hide-input"]
 fig, ax = plots.figure()
@@ -325,17 +354,8 @@ ax.set(ylabel="Filtered log return (%)")
 plots.legend(ax)
 plots.date_axis(ax)
 plt.show()
-
-
-def r_squared(frame):
-    """Against always forecasting zero."""
-    return (
-        1
-        - ((frame["actual"] - frame["forecast"]) ** 2).sum()
-        / (frame["actual"] ** 2).sum()
-    )
-
-
+last_ten = ten_days[ten_days["origin"] == returns.index[-11]]
+paired = stats.ttest_rel(last_ten["forecast"], last_ten["actual"])
 record(
     published_r2=r_squared(ten_days),
     published_direction=(ten_days["forecast"] * ten_days["actual"] > 0).mean(),
@@ -349,21 +369,21 @@ caption(
     alt="Short runs of forecast dots that lie along a smooth, wavy line.",
 )
 say("""
-    Against the filtered series, the ten-step forecasts have an $R^2$ of {published_r2:.3f}, and the
-    right sign {published_direction:.0%} of the time.{published_shines: They even foresee its
-    turning points.|}
+    Against the filtered series, the forecasts have an $R^2$ of {published_r2:.3f}, and the right
+    sign {published_direction:.0%} of the time.{published_shines: They even foresee its turning
+    points.|}
 
     The paper's last piece of evidence is a paired $t$ test of ten forecasts against their targets,
-    with a p-value of 0.998. For our last ten rows it is {paired_p:.3f}. Either way it says nothing
-    about accuracy. The test asks whether the errors *average* zero, and wild errors of both signs
-    pass it best of all.
+    with a p-value of 0.998. For our last ten rows it is {paired_p:.3f}. Neither says anything about
+    accuracy. The test asks only whether the errors *average* zero, compared with their own spread.
+    Tiny errors that all lean one way will fail it.
 """)
 
 # %% [markdown]
 # ## The audit
 #
-# Start with the control. We put pure white noise, of the same length and variance, through the same
-# steps.
+# Start with a {term}`control`. We put white noise, of the same length and variance as the returns,
+# through the same steps. Nothing in it can be forecast.
 
 # %%
 noise = versions(pd.Series(rng.normal(0, returns.std(), len(returns)), returns.index))
@@ -389,78 +409,91 @@ record(
 say("""
     Filtered noise is fitted to {noise_fit:.2f}% and forecast with an $R^2$ of {noise_r2:.3f}. Its
     entropy drops as well. So the published evidence describes the filter, and not the market.
-    Shrinkage is the exception that proves it: normal noise has no large moves for it to keep.
+    Shrinkage fits real returns less well if they have large moves for it to keep, since normal
+    noise has none.
 """)
 
 # %% [markdown]
-# Two things are at work. The first is the target: a smooth curve is easy to extend, however it was
-# made. Even the forward-only filter, which cannot cheat, looks very predictable against itself.
+# Two faults are at work. The first is the target: a smooth curve is easy to extend, however it was
+# made. To show that no cheating is needed, we use a *causal* filter, one that never sees a later
+# row. We run {eq}`eq-butterworth` forward once, and then forward again, which smooths exactly as
+# much as the two-way filter does.
 
 # %%
 one_way = partial(oos.butterworth, cutoff=cutoff)
-against_itself = oos.walk_forward(ar18, one_way(returns), **steps).frame
+once, twice = one_way(returns), one_way(one_way(returns))
+against_itself = [oos.walk_forward(ar18, y, **steps).frame for y in (once, twice)]
 
 # %% tags=["remove-cell"]
 record(
-    causal_fit=fit_report(one_way(returns))["Fit"],
-    causal_r2=r_squared(against_itself.query("step <= 10")),
+    causal_fit=[fit_report(y)["Fit"] for y in (once, twice)],
+    causal_r2=[r_squared(frame.query("step <= 10")) for frame in against_itself],
 )
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
-    Its fit is {causal_fit:.1f}% and its ten-step $R^2$ is {causal_r2:.2f}. So a pipeline can be
-    free of look-ahead and still fool you, if it is scored on a smoothed target. The rest of the way
-    to perfection is a leak, as `find_lookahead` shows at once.
+    After one pass, the fit is {causal_fit[0]:.2f}% and the $R^2$ is {causal_r2[0]:.3f}. After two
+    they are {causal_fit[1]:.2f}% and {causal_r2[1]:.3f}, against {fit[Butterworth]:.2f}% and
+    {published_r2:.3f} for the published recipe. So a pipeline can be free of look-ahead and still
+    fool you, if it is scored on a smoothed target. The next values of that target are made mostly
+    of returns that are already known.
 """)
+
+# %% [markdown]
+# The second fault is what makes such a curve look like news about the market. The two-way filter
+# has {term}`look-ahead`, as `find_lookahead` shows at once.
 
 # %%
 oos.find_lookahead(two_way, returns)
 
 # %% [markdown]
-# To see the leak, filter a series that is zero except for one jump, and look at when the output
+# To see the leak, filter a series that is zero except for one spike, and look at when the output
 # begins to move.
 
 # %% tags=["hide-input"]
 spike = pd.Series(0.0, range(-256, 256))
 spike[0] = 1
 responses = {
-    "Forward only": (oos.butterworth(spike, cutoff), COLORS["highlight"]),
-    "Forward-backward": (two_way(spike), COLORS["ink"]),
+    "Two-way": (two_way(spike), COLORS["ink"]),
+    "Forward": (one_way(spike), COLORS["highlight"]),
+    "Forward, twice": (one_way(one_way(spike)), COLORS["other"]),
 }
 fig, ax = plots.figure()
 ax.axvspan(-40, 0, color=COLORS["baseline"], alpha=0.1, linewidth=0)
 for label, (response, color) in responses.items():
-    ax.plot(response.loc[-40:40], color=color, linewidth=2, label=label)
-ax.text(0.02, 0.9, "Before the jump", transform=ax.transAxes)
-ax.set(xlabel="Rows after the jump", ylabel="Filter output")
+    ax.plot(response.loc[-40:50], color=color, linewidth=2, label=label)
+ax.text(0.02, 0.9, "Before the spike", transform=ax.transAxes)
+ax.set(xlabel="Rows after the spike", ylabel="Filter output")
 plots.legend(ax)
 plt.show()
 record(
     future_share=two_way(spike).loc[:-1].sum(),
-    forward_delay=oos.butterworth(spike, cutoff).idxmax(),
+    forward_delay=[one_way(spike).idxmax(), one_way(one_way(spike)).idxmax()],
     wavelet_leaks=oos.find_lookahead(wavelet, returns, origins=20).leaks,
 )
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
     "The response of the Butterworth filter to a single return of 1.",
-    alt="""The forward filter is flat until the jump and peaks later. The forward-backward filter
-    rises before the jump and peaks on it.""",
+    alt="""The forward filters are flat until the spike and peak later. The two-way filter rises
+    before the spike and peaks on it.""",
 )
 say("""
-    The forward filter does nothing until the jump, and peaks {forward_delay} rows late. The two-way
-    filter has no lag because it starts *early*: {future_share:.0%} of its weight lies on returns
-    that have not happened yet. The autoregression is not predicting those returns. It is reading
-    them out of its inputs. The wavelet filter {wavelet_leaks:fails the same test, since a wavelet
-    reaches both ways too|passes the same test}.
+    The forward filter does nothing until the spike, and peaks {forward_delay[0]} rows late, or
+    {forward_delay[1]} after two passes. The two-way filter makes much the same hump, and has no lag
+    only because it starts *early*: {future_share:.0%} of its weight lies on returns that have not
+    happened yet. The autoregression is not predicting those returns. It is reading them out of its
+    inputs. The wavelet filter {wavelet_leaks:looks ahead too, since a wavelet also reaches both
+    ways|does not look ahead}.
 """)
 
 # %% [markdown]
 # ## The repair
 #
-# Two things must change. The filter may see only the rows up to each origin, so it has to be run
-# again at every one. `oos.OnFiltered` does that. And the forecast must be scored against the real
-# returns, since nobody is paid in filtered ones.
+# Two things must change. The filter may see only the rows up to each {term}`origin`, so it has to
+# be run again at every one. `oos.OnFiltered` does that. And the forecast must be scored against the
+# real returns, since nobody is paid in filtered ones. We change the target first and the filter
+# second, and score each step ahead separately.
 
 # %%
 refiltered = oos.walk_forward(oos.OnFiltered(ar18, two_way), returns, **steps).frame
@@ -505,14 +538,15 @@ caption(
 )
 say("""
     The leaky recipe scores {decay[0]:.2f} at step 10, {decay[1]:.2f} at step 20 and {decay[2]:.2f}
-    at step 30. Such a score lasts only as far as the filter reaches into the future. Against real
-    returns, the leaky forecasts of steps 1 to 10 still have a skill of {leaked_r2:.2f}, all of it
-    borrowed from the future. Refiltered, the skill is {honest_r2:.2f} and the sign is right
-    {honest_direction:.0%} of the time. {honest_loses:That is worse than forecasting nothing. At the
-    last row the filter has no future to lean on, so SciPy invents one by reflecting the series
-    through its last value, and the output ends near that one noisy return. A gentler extension does
-    less harm, as we will see next|That is ahead of forecasting nothing, so the contest below is
-    worth a close look}.
+    at step 30. Such a score fades as the target moves on from the returns that the inputs already
+    hold. Against real returns, the same forecasts of steps 1 to 10 have a skill of {leaked_r2:.2f},
+    and even that was earned with the future in view.
+
+    Refiltered, the skill is {honest_r2:.2f} and the sign is right {honest_direction:.0%} of the
+    time. {honest_loses:That is worse than forecasting zero. At the last row the filter has no
+    future to lean on, so SciPy invents one by turning the series upside down about its last value.
+    The smooth curve then ends near that one noisy return, and the model extends the swerve|That is
+    ahead of forecasting zero, so the contest below is worth a close look}.
 """)
 
 # %% [markdown]
@@ -520,42 +554,42 @@ say("""
 #
 # The paper leaves both questions open. Fit and entropy cannot settle them, because they reward
 # whichever filter smooths most. A fair contest gives every entrant the same past and the same
-# target, the next real return. We add a two-way filter that extends the series by a plain mirror
-# image, the forward-only filter, and no filter at all.
-#
-# These all forecast the smooth curve, and hope that the return follows. The filter's best chance is
-# as a *feature*, from which a regression or a small neural network learns the real return.
+# target, the next real return. Beside the paper's filters we enter the forward one, no filter at
+# all, and a two-way filter that extends the series more gently, by a plain mirror image.
+
 
 # %%
-mirrored = partial(
-    signal.sosfiltfilt, signal.butter(2, cutoff, output="sos"), padtype="even"
-)
-network = MLPRegressor(
-    hidden_layer_sizes=(16,), early_stopping=True, max_iter=2000, random_state=0
-)
-entrants = {
-    "No filter": oos.AR(18),
-    "Butterworth, two-way": oos.OnFiltered(oos.AR(18), two_way),
-    "Butterworth, mirrored": oos.OnFiltered(oos.AR(18), mirrored),
-    "Butterworth, forward": oos.OnFiltered(oos.AR(18), one_way),
-    "Wavelet": oos.OnFiltered(oos.AR(18), wavelet),
-    "Wavelet, shrunk": oos.OnFiltered(oos.AR(18), shrunk),
-}
-
-
 def run(model, y=returns, X=None):
     return oos.walk_forward(model, y, start=int(0.7 * len(y)), refit_every=250, X=X)
 
 
-causal = {
-    "Butterworth": one_way(returns),
-    "Wavelet": oos.wavelet_denoise(returns, window=112),
+design = signal.butter(2, cutoff, output="sos")
+smoothers = {
+    "No filter": pd.Series,
+    "Butterworth, two-way": two_way,
+    "Butterworth, mirrored": partial(signal.sosfiltfilt, design, padtype="even"),
+    "Butterworth, forward": one_way,
+    "Wavelet": wavelet,
+    "Wavelet, shrunk": shrunk,
 }
-entries = {label: run(model) for label, model in entrants.items()}
-for label, smooth in causal.items():
-    entries[f"{label} as a feature"] = run(
-        oos.Regression(LinearRegression(), 0), X=smooth
-    )
+entries = {k: run(oos.OnFiltered(oos.AR(18), f)) for k, f in smoothers.items()}
+
+# %% [markdown]
+# These all forecast the smooth curve, and hope that the return follows. A filter has a better
+# chance as a *feature*, an input from which a model learns the real return. We give each causal
+# filter to a regression, and both to a small {term}`neural network <multilayer perceptron>`, along
+# with 18 past returns. The causal wavelet filter denoises the latest 112 rows at each date, and
+# keeps the last value. The table adjusts the p-values by {term}`Holm's correction`, and marks the
+# {term}`model confidence set`.
+
+# %%
+causal = {"Butterworth": once, "Wavelet": oos.wavelet_denoise(returns, window=112)}
+line = oos.Regression(LinearRegression(), lags=0)
+entries |= {f"{k} as a feature": run(line, X=smooth) for k, smooth in causal.items()}
+
+network = MLPRegressor(
+    hidden_layer_sizes=(16,), early_stopping=True, max_iter=2000, random_state=0
+)
 entries["Network on both"] = run(oos.Regression(network, 18), X=pd.DataFrame(causal))
 contest = oos.compare_many(entries, run(oos.Zero()))
 plots.comparison_table(contest)
@@ -573,12 +607,14 @@ record(
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
-    The best use of a filter is "{best_filter}", at {best_filter_skill:.3f}. {a_filter_wins:At least
-    one of them beats|None of them beats} a forecast of zero, and the network
-    {a_network_wins:does|does not}. Without a filter the skill is {unfiltered_skill:.3f}, and zero
-    itself {zero_in_set:is|is not} among the best. There is a reason not to expect much. A forward
-    Butterworth filter is a weighted sum of past returns, and so is an autoregression. The filter
-    can rearrange the past, but it cannot add to it.
+    The best use of a filter is "{best_filter}", with a skill of {best_filter_skill:.3f}, against
+    {unfiltered_skill:.3f} without one. {a_filter_wins:At least one of the filters beats a forecast
+    of zero significantly|None of the filters beats a forecast of zero significantly, so neither
+    kind has earned a recommendation}. The network {a_network_wins:beats zero|does not beat zero},
+    and zero itself {zero_in_set:is|is not} among the best.
+
+    There is a reason not to expect much. A Butterworth filter is a weighted sum of past returns,
+    and so is an autoregression. The filter can rearrange the past, but it cannot add to it.
 """)
 
 # %% [markdown]
@@ -586,30 +622,31 @@ say("""
 #
 # A filter helps when its assumption is true: a slow signal really does lie under fast noise. Then
 # the latest *filtered* value is a better guess of the next observation than the latest raw one. We
-# try that simplest of forecasts on a synthetic signal that jumps now and then, and on the size of
-# EUR/USD returns. To follow jumps without overshooting, we use a first-order Butterworth filter and
-# the step-shaped Haar wavelet. How much each smooths is chosen on the training rows.
+# try that simplest of forecasts on a synthetic signal that jumps now and then, and on the sizes of
+# EUR/USD returns, which follow its {term}`volatility`. To follow jumps without overshooting, we use
+# a first-order Butterworth filter and the step-shaped Haar wavelet, both causal.
 
 # %%
 jumps = np.cumsum(rng.normal(0, 2, 4000) * (rng.random(4000) < 0.01))
+euro = 100 * oos.log_returns(oos.load("eurusd")["close"])
 noisy = {
     "Synthetic jumps": pd.Series(jumps + rng.standard_normal(4000)),
-    "EUR/USD sizes": 100
-    * oos.log_returns(oos.load("eurusd")["close"]).abs().tail(4000),
+    "EUR/USD sizes": euro.abs().tail(4000),
 }
+cutoffs, levels = 0.2 / 2 ** np.arange(7), range(2, 8)
 families = {
-    "Butterworth": [
-        partial(oos.butterworth, cutoff=c, order=1) for c in 0.2 / 2 ** np.arange(7)
-    ],
-    "Wavelet": [
-        partial(oos.wavelet_denoise, wavelet="haar", level=k) for k in range(2, 8)
-    ],
+    "Butterworth": [partial(oos.butterworth, cutoff=c, order=1) for c in cutoffs],
+    "Wavelet": [partial(oos.wavelet_denoise, wavelet="haar", level=k) for k in levels],
 }
 
+# %% [markdown]
+# From each family we pick the setting that best predicts the training rows. A causal filter need
+# not be rerun at every origin, so we run it once, and hand it to a model that just repeats its
+# latest value.
 
+
+# %%
 class LatestFeature:
-    """A causal filter can be run once, beforehand, and passed as a feature."""
-
     def fit(self, y):
         pass
 
@@ -618,26 +655,23 @@ class LatestFeature:
 
 
 def best_filtered(y, options):
-    """Pick the filter whose latest value best predicts the training rows."""
     train = y.iloc[: int(0.7 * len(y))]
-    return min(options, key=lambda f: ((f(train).shift() - train)[128:] ** 2).mean())(y)
+    # The first 128 rows are the wavelet's warm-up.
+    best = min(options, key=lambda f: ((f(train).shift() - train)[128:] ** 2).mean())
+    return best(y)
 
 
 trials = {}
 for label, y in noisy.items():
-    trials[label] = {
-        k: run(LatestFeature(), y, best_filtered(y, f)) for k, f in families.items()
-    }
-    trials[label] |= {
-        "AR(18), no filter": run(oos.AR(18), y),
-        "Mean": run(oos.Mean(), y),
-    }
+    smooth = {k: best_filtered(y, options) for k, options in families.items()}
+    trials[label] = {k: run(LatestFeature(), y, X) for k, X in smooth.items()}
+    trials[label]["AR(18), no filter"] = run(oos.AR(18), y)
+    trials[label]["Mean"] = run(oos.Mean(), y)
 
 payoff = {k: oos.compare_many(trials[k], run(oos.Naive(), y)) for k, y in noisy.items()}
-skills = pd.DataFrame({k: table["skill"] for k, table in payoff.items()}).drop(
-    "baseline"
-)
-plots.table(skills.rename_axis("Skill against the last value"), ".2f")
+skills = pd.DataFrame({k: table["skill"] for k, table in payoff.items()})
+skills = skills.drop("baseline").rename_axis("Skill against the last value")
+plots.table(skills, ".2f")
 
 # %% tags=["hide-input"]
 fig, axes = plots.figure(2, height=4.6)
@@ -679,12 +713,15 @@ caption(
 )
 say("""
     Here the causal filters {filters_win:beat the last raw value on both series|do not win
-    everywhere}, with skills of {jump_skill[0]:.2f} and {jump_skill[1]:.2f} on the synthetic one.
-    For the sizes of returns, the mean is the tougher baseline. Against it the Butterworth filter
-    has a skill of {skill_over_mean:.2f}, which {beats_mean:is|is not} significant. An
-    autoregression on the raw series scores {jump_skill[2]:.2f} and {size_skill[2]:.2f} in the
-    table, by learning a low-pass filter of its own. What denoising offers is economy: one setting
-    in place of eighteen coefficients.
+    everywhere}. That value is an easy rival, since it adds its own noise to the next one's, and
+    removing all of it would earn a skill of about a half. For the sizes of returns the mean is the
+    tougher baseline. Against it the Butterworth filter has a skill of {skill_over_mean:.2f}, which
+    {beats_mean:is|is not} significant.
+
+    An autoregression on the raw series learns a low-pass filter of its own. It scores
+    {jump_skill[2]:.2f} and {size_skill[2]:.2f} in the table, beside the Butterworth filter's
+    {jump_skill[0]:.2f} and {size_skill[0]:.2f}. What denoising offers is economy: one setting in
+    place of eighteen coefficients.
 """)
 
 # %% [markdown]
@@ -707,7 +744,7 @@ record(fit_by_cutoff=[fit_report(series)["Fit"] for series in smoothed])
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
-    The fits are {fit_by_cutoff[0]:.2f}%, {fit_by_cutoff[1]:.2f}% and {fit_by_cutoff[2]:.2f}%. You
+    The fits are {fit_by_cutoff[0]:.3f}%, {fit_by_cutoff[1]:.2f}% and {fit_by_cutoff[2]:.2f}%. You
     can have almost any fit you like, from data with no pattern at all, by turning one knob.
 """)
 
@@ -754,7 +791,8 @@ say("""
 # :label: denoising-ttest
 #
 # Make "forecasts" of the returns that are pure noise with ten times their standard deviation. How
-# often does a paired $t$ test on ten of them give a p-value above 0.05?
+# often does a paired $t$ test (`stats.ttest_rel`) of ten of them against the last ten returns give
+# a p-value above 0.05?
 # ```
 #
 # ```{solution-start} denoising-ttest
@@ -787,10 +825,11 @@ say("""
 """)
 
 # %% [markdown]
-# - A filter without lag has seen the future. Run it afresh at each origin, or use a forward one.
-# - Score forecasts against the raw series. Fit and entropy on a smoothed one measure the smoothing.
+# - A smoother without lag has seen the future. Run it afresh at each origin, or use a causal one.
+# - Score forecasts against the raw series. On a smoothed one, fit, entropy and $R^2$ measure the
+#   smoothing, even when nothing leaks.
 # - A large p-value is not evidence of accuracy.
-# - Denoising helps where a slow signal exists, as in volatility.
+# - Denoising helps where a slow signal exists, as in [volatility](10_volatility.ipynb).
 #
 # **Further reading.** {cite:t}`leng2014` states the recipe clearly enough to be checked, which is
 # to its credit, and the [table of reproduced figures](../docs/reproduced.md) sets its numbers
