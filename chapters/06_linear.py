@@ -24,7 +24,7 @@
 # You will learn to
 #
 # - state what least squares assumes, and check it on the residuals;
-# - set up a forecast many steps ahead, and spot four ways of getting that wrong;
+# - set up a forecast many steps ahead, and spot the common ways of getting that wrong;
 # - tune ridge and lasso in time order;
 # - choose between direct and recursive forecasts, with ARIMA as a yardstick.
 
@@ -41,10 +41,10 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
-from sklearn.linear_model import LassoCV, LinearRegression, Ridge, lasso_path
+from sklearn.linear_model import Lasso, LinearRegression, Ridge, lasso_path
 from sklearn.metrics import mean_absolute_error, r2_score
 from sklearn.model_selection import GridSearchCV, TimeSeriesSplit, train_test_split
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import outofsample as oos
@@ -56,25 +56,29 @@ plots.use_style()
 # %% [markdown]
 # ## Least squares, where it is at home
 #
-# A linear model writes a target $y_i$ as a weighted sum of $k$ inputs, plus an error:
+# A linear model writes the target $y_i$ of row $i$ as a constant, plus a weighted sum of $k$ inputs
+# $x_{ij}$, plus an error $\varepsilon_i$:
 #
 # $$
 # y_i = \beta_0 + \beta_1 x_{i1} + \dots + \beta_k x_{ik} + \varepsilon_i .
 # $$ (eq-linear)
 #
-# *Ordinary least squares* (OLS) picks the $\beta_j$ that make the sum of squared errors smallest.
-# The **Gauss-Markov theorem** says that no other linear, unbiased estimator is more precise, if
+# *Ordinary least squares* (OLS) picks the weights $\beta_j$ that make the sum of squared errors
+# smallest. The **Gauss-Markov theorem** says that no other linear, unbiased estimator is more
+# precise, if
 #
 # 1. the model is linear in the $\beta_j$ (the inputs may be logs, squares and so on);
 # 2. no input is an exact linear combination of the others;
-# 3. the errors have mean zero whatever the values of the inputs, in every row;
-# 4. the errors all have the same variance;
+# 3. each error has mean zero whatever the inputs are, in its own row and in every other;
+# 4. the errors all have the same variance, whatever the inputs;
 # 5. the errors are uncorrelated with each other.
 #
-# The first three make OLS unbiased. The last two make it efficient, and make its usual standard
-# errors right. Normal errors are not required. We cannot see the errors, but we can look at the
-# *residuals*, which are the fitted model's misses. Here we explain the fuel economy of cars by
-# their weight and engine size, once in miles per gallon and once in logs.
+# The first three make OLS *unbiased*: right on average. The last two make it the most precise, and
+# make its usual standard errors right. Normal errors are not required.
+#
+# We cannot see the errors, but we can look at the *residuals*, which are the fitted model's misses.
+# They should form a level band of even width. Here we explain the fuel economy of cars by their
+# weight and engine size, once in miles per gallon (mpg) and once in logs.
 
 # %%
 cars = oos.load_table("auto-mpg")
@@ -113,28 +117,28 @@ caption(
     alt="The plain residuals bend and fan out to the right. In logs they form a more level band.",
 )
 say("""
-    The plain residuals bend, against condition 3, and fan out, against condition 4: their spread is
-    {spread_ratio[0]:.1f} times as large for the thriftier half of the cars. Logs straighten the
-    bend and bring that ratio to {spread_ratio[1]:.1f}. The coefficients then read as percentages.
-    With 1% more weight and the same engine, economy changes by {elasticity[weight]:.2f}%. With 1%
-    more engine and the same weight, it changes by {elasticity[displ]:.2f}%.
+    The plain residuals bend, which breaks condition 3. They also fan out, which breaks condition 4:
+    their spread is {spread_ratio[0]:.1f} times as large for the thriftier half of the cars. Logs
+    straighten the bend and bring that ratio to {spread_ratio[1]:.1f}. The coefficients then read as
+    percentages. With 1% more weight and the same engine, economy changes by
+    {elasticity[weight]:.2f}%. With 1% more engine and the same weight, it changes by
+    {elasticity[displ]:.2f}%.
 """)
 
 # %% [markdown]
 # The handbook scores its car model on rows that it was also fitted to. On average that flatters a
-# model, and by more when there are few rows. With 36 cars, as in the handbook:
+# model, and by more when there are few rows. To measure that, we draw 36 cars, as many as the
+# handbook has, and predict a fifth of them from two fits: one that has seen them and one that has
+# not.
 
 
 # %%
 def trial(seed):
-    few = cars.sample(36, random_state=seed)
+    few = cars[["mpg", *specs]].sample(36, random_state=seed).to_numpy()
     train, test = train_test_split(few, test_size=0.2, random_state=seed)
-    fits = (
-        LinearRegression().fit(rows[specs.columns], rows["mpg"])
-        for rows in (few, train)
-    )
-    guesses = [*(fit.predict(test[specs.columns]) for fit in fits), train["mpg"].mean()]
-    return [(test["mpg"] - guess).abs().mean() for guess in guesses]
+    fits = [LinearRegression().fit(rows[:, 1:], rows[:, 0]) for rows in (few, train)]
+    guesses = [*(fit.predict(test[:, 1:]) for fit in fits), train[:, 0].mean()]
+    return [np.abs(test[:, 0] - guess).mean() for guess in guesses]
 
 
 seen, unseen, by_mean = np.mean([trial(seed) for seed in range(100)], axis=0)
@@ -146,8 +150,9 @@ record(car_mae=[seen, unseen, by_mean])
 say("""
     Over 100 such samples, the mean absolute error (MAE) is {car_mae[0]:.2f} mpg when the test cars
     were in the fit, and {car_mae[1]:.2f} when they were held out. Guessing the mean gives
-    {car_mae[2]:.2f}, so this regression does know something. Cars can be split at random, because
-    one car says nothing about the next. Days cannot.
+    {car_mae[2]:.2f}, so this regression does know something. A random split is fair here, because
+    the rows are separate cars. Neighbouring days, as we will now see, are near copies of each
+    other.
 """)
 
 # %% [markdown]
@@ -155,7 +160,8 @@ say("""
 #
 # The handbook's next recipe regresses the close 30 rows ahead on today's close, and tests on a
 # random fifth of the rows. We repeat it, and then test on the *last* fifth. The 30 rows before that
-# test are left out, since their targets lie inside it.
+# test are left out as a *gap*, since their targets lie inside it. Each score stands beside that of
+# the {term}`naive forecast`, which says that the price will not change.
 
 # %%
 prices = oos.load(source, column=column, start=start, end=end, **reading)
@@ -174,17 +180,17 @@ def score(train, test):
     guess = line.predict(test[["today"]])
     return {
         "R²": r2_score(test["later"], guess),
+        "R², naive": r2_score(test["later"], test["today"]),
         "MAE": mean_absolute_error(test["later"], guess),
         "MAE, naive": mean_absolute_error(test["later"], test["today"]),
-        "R², naive": r2_score(test["later"], test["today"]),
     }
 
 
 by_split = pd.DataFrame([score(*rows) for rows in splits.values()], list(splits))
-plots.table(by_split, [".2f", ",.5g", ",.5g", ".2f"])
+plots.table(by_split, [".2f", ".2f", ",.5g", ",.5g"])
 
 # %% tags=["hide-input"]
-fig, axes = plots.figure(1, 2, height=3.4, sharex=True, sharey=True)
+fig, axes = plots.figure(1, 2, height=3.7, sharex=True, sharey=True)
 for ax, (title, (train, test)) in zip(axes, splits.items(), strict=True):
     ax.scatter(
         *train.T.to_numpy(),
@@ -195,38 +201,48 @@ for ax, (title, (train, test)) in zip(axes, splits.items(), strict=True):
         label="Training",
     )
     ax.scatter(*test.T.to_numpy(), s=8, color=COLORS["highlight"], lw=0, label="Test")
+    ends = np.array([pairs["today"].min(), pairs["today"].max()])
+    fitted = np.polynomial.Polynomial.fit(train["today"], train["later"], deg=1)
+    ax.plot(ends, fitted(ends), color=COLORS["ink"], label="Fitted line")
+    ax.plot(ends, ends, "--", color=COLORS["baseline"], label="Naive")
     ax.set(title=title, xlabel="Close today")
 axes[0].set(ylabel="Close 30 rows later")
-axes[0].legend(markerscale=2.5, handletextpad=0, loc="upper left")
+marks = axes[0].get_legend_handles_labels()
+fig.legend(*marks, loc="outside upper center", ncols=4, markerscale=2.5)
 plt.show()
 record(
     name=prices.attrs["name"],
     shuffled=by_split.loc["Shuffled"].to_list(),
     ordered=by_split.loc["In time order"].to_list(),
-    ordered_wins=by_split.iloc[1, 1] < by_split.iloc[1, 2],
+    ordered_wins=by_split["MAE"].iloc[1] < by_split["MAE, naive"].iloc[1],
 )
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
-    "The same pairs of {name} closes, split in two ways.",
-    alt="""Two scatter plots. One marks a random fifth of the points as the test set, and the other
-    the last fifth.""",
+    "The same pairs of {name} closes, split in two ways, and the line fitted to each training set.",
+    alt="""Two scatter plots with a fitted line and the diagonal. One marks a random fifth of the
+    points as the test set, and the other the last fifth.""",
 )
 say("""
-    Shuffled, the $R^2$ is {shuffled[0]:.2f}. A shuffled test set spans the whole range of prices,
-    so its mean is a hopeless rival: forecasting no change scores {shuffled[3]:.2f} too. A flexible
-    model would do better still, by copying the neighbours in time that every test point has among
-    the training points. In time order the $R^2$ is {ordered[0]:.2f}. The line then misses by
-    {ordered[1]:,.5g} on average, against {ordered[2]:,.5g} for no change at all, so it
-    {ordered_wins:is ahead on this one split|loses}. The handbook's own, shorter sample is in the
-    [table of reproduced figures](../docs/reproduced.md).
+    Shuffled, the $R^2$ is {shuffled[0]:.2f}, and the naive forecast, with no model at all, scores
+    {shuffled[1]:.2f}. A shuffled test set spans the whole range of prices, and if they wander, its
+    mean is an easy rival. Shuffling also leaks: the days on either side of a test point are among
+    the training points, and a more flexible model could simply copy their targets.
+
+    In time order the $R^2$ is {ordered[0]:.2f}. The line then misses by {ordered[2]:,.5g} on
+    average, against {ordered[3]:,.5g} for the naive forecast, so it {ordered_wins:is ahead, if only
+    on this one split|loses}. The [table of reproduced figures](../docs/reproduced.md) repeats this
+    on the handbook's own sample.
 """)
 
 # %% [markdown]
-# The handbook reports two more scores, and both come from slips in lining up dates. It compares the
-# forecasts with their own *inputs*. And it compares the last 30 forecasts, which are about dates
-# past the end of the data, with the last 30 targets that it has. These are the very same closes
-# again. Either way the score shows only that the line stays close to its input.
+# The handbook reports two more scores, and both come from slips in lining up dates. Its last 30
+# forecasts are about dates past the end of the data, so they cannot be scored at all. It compares
+# them once with their own *inputs*, and once with the last 30 targets that it has, which are the
+# very same closes. Either score shows only that the line stays close to its input.
+#
+# We repeat that slip with a line fitted to all the rows, and check the line's residuals as we did
+# for the cars.
 
 # %%
 line = sm.OLS(pairs["later"], sm.add_constant(pairs["today"])).fit()
@@ -259,26 +275,33 @@ caption(
     alt="The residuals over time, and their autocorrelations by lag.",
 )
 say("""
-    Here the slope is {slope:.2f}, and scoring against the inputs gives an "MAE" of
-    {against_inputs:,.4g}, where the true one is {true_mae:,.5g} even on the rows that it was fitted
-    to. The residuals show what is really wrong. Their autocorrelation is {residual_corr:.2f},
-    against condition 5, because neighbouring targets share 29 of their 30 moves. The usual standard
-    error of the slope is {slope_errors[0]:.3f}. One that allows for changing variance and
-    autocorrelation, called HAC, is {slope_errors[1]:.3f}. Condition 3 fails as well, since today's
-    error becomes part of a later row's input.
+    Scoring against the inputs gives an "MAE" of {against_inputs:,.5g}. The true one is
+    {true_mae:,.5g}, even on the rows that the line was fitted to.
+
+    The residuals have an autocorrelation of {residual_corr:.2f} at lag 1. Neighbouring targets
+    share 29 of their 30 moves, which breaks condition 5. The slope is {slope:.2f}, and its usual
+    standard error is {slope_errors[0]:.3f}. A *HAC* standard error, which allows for changing
+    variance (heteroskedasticity) and autocorrelation, is {slope_errors[1]:.3f}.
 """)
 
 # %% [markdown]
-# The repair is the walk-forward test of the [evaluation chapter](03_evaluation.ipynb).
-# `oos.Regression` makes a sample only when its target is known at the origin, so the gap comes for
-# free. We enter the line, and a ridge regression on recent changes.
+# Condition 3 fails too, since today's error becomes part of a later row's input. That biases the
+# slope downwards. Even on a {term}`random walk`, whose true slope is 1, the line tends to find a
+# pull back towards the mean.
+#
+# ### Walking forward
+#
+# The repair is the {term}`walk-forward` test of the [evaluation chapter](03_evaluation.ipynb).
+# `oos.Regression` wraps any scikit-learn model, and trains it only on rows whose targets are known
+# at the {term}`origin`, so we need no gap of our own. Beside the line we enter `Drift`, and a
+# regression on the last 1, 5 and 20 rows' changes. For that one, `relative=True` measures inputs
+# and target from the latest close, and a *ridge* penalty, explained below, keeps its weights small.
 
 
 # %%
 def thirty_ahead(model):
-    walk = oos.walk_forward(
-        model, close.tail(1500), start=min(len(close), 1500) // 2, h=30, refit_every=20
-    )
+    y = close.tail(1500)
+    walk = oos.walk_forward(model, y, start=len(y) // 2, h=30, refit_every=20)
     return walk.at_step(30)
 
 
@@ -313,9 +336,10 @@ say("""
 # ## The weather, 24 hours ahead
 #
 # Now for a series with physics behind it. The task is to forecast each of the next 24 hourly
-# temperatures. The naive forecast ignores the daily cycle, so the baseline is to repeat the last 24
-# hours. We train on the first 80% of the rows, and then forecast from every 25th hour, so that the
-# origins go round the clock.
+# temperatures. The naive forecast ignores the daily cycle, so the {term}`baseline` is to repeat the
+# last 24 hours. We train on the first 80% of the rows, and then forecast from every 25th hour, so
+# that the origins go round the clock. The bundled readings are from Beijing. The handbook's are
+# from a station at Jena, in Germany.
 
 # %%
 station = oos.load_weather(weather)
@@ -334,112 +358,125 @@ def mae(result):
 
 
 repeat = day_ahead(oos.Seasonal(24))
-one_value = day_ahead(oos.Regression(LinearRegression(), lags=1))
 
 # %% [markdown]
+# ### Three slips with dates
+#
 # The handbook's attempts at this task hold three more lessons.
 #
-# **Reshaping.** It cuts the test hours into days with `reshape(24, -1).T`, where `reshape(-1, 24)`
-# is meant. Each "day" is then 24 hours picked from all over the test period, and a sound model
-# looks useless.
+# Transposed days
+# : It predicts each day from the last temperature of the day before. But it cuts the test hours
+#   into days with `reshape(24, -1).T`, where `reshape(-1, 24)` is meant. Each "day" is then 24
+#   hours picked from all over the test period, and a sound model looks useless.
 #
-# **Inputs from the target's own hour.** It "forecasts" temperature from other readings taken at the
-# same moment. One of them, potential temperature, is computed from temperature and pressure, so the
-# regression only undoes a formula. We compute that column ourselves, as the Jena station does.
+# Inputs from the same hour
+# : It "forecasts" temperature from other readings taken at the same moment. One of them, *potential
+#   temperature*, is computed from temperature and pressure, so the regression only undoes a
+#   formula. We add that column to our readings.
 #
-# **Inputs from the first target hour.** Its 24-hour model takes its inputs from the first of the 24
-# hours, a milder form of the same leak.
+# Inputs from the first target hour
+# : Its 24-hour model takes those readings from the first of the 24 hours. That is a milder form of
+#   the same {term}`look-ahead`.
+#
+# We make each slip on purpose, and then repair it. The second is scored at the first step only, and
+# the others over all 24.
 
 # %%
-hours = temperature.iloc[split:].to_numpy()
-hours = hours[: len(hours) // 24 * 24]
-
-
-def block_mae(days):
-    """Predict each row of 24 hours from the last value of the row before."""
-    return mean_absolute_error(days[1:], block_model.predict(days[:-1, -1:]))
-
-
 training_days = temperature.to_numpy()[split % 24 : split].reshape(-1, 24)
 block_model = LinearRegression().fit(training_days[:-1, -1:], training_days[1:])
+hours = temperature.to_numpy()[split:]
+hours = hours[: len(hours) // 24 * 24]  # whole days only
+transposed, proper = (
+    mean_absolute_error(days[1:], block_model.predict(days[:-1, -1:]))
+    for days in (hours.reshape(24, -1).T, hours.reshape(-1, 24))
+)
 
 potential = (temperature + 273.15) * (1000 / station["pressure"]) ** 0.286
 readings = station.assign(potential=potential).drop(columns="temperature")
 on_readings = oos.Regression(LinearRegression(), lags=0)
-too_late, on_time = (
-    day_ahead(on_readings, X=X) for X in (readings.shift(-1), readings)
+leaky = day_ahead(on_readings, X=readings.shift(-1))  # each row holds the next hour
+honest = day_ahead(on_readings, X=readings)
+
+# %%
+slips = pd.DataFrame(
+    [
+        [transposed, proper, mean_absolute_error(hours[24:], hours[:-24])],
+        [mae(result.at_step(1)) for result in (leaky, honest, repeat)],
+        [mae(result) for result in (leaky, honest, repeat)],
+    ],
+    index=["Transposed days", "Same hour", "First target hour"],
+    columns=["Slip", "Repaired", "Baseline"],
 )
-slips = {
-    "Transposed days": block_mae(hours.reshape(24, -1).T),
-    "Proper days": block_mae(hours.reshape(-1, 24)),
-    "Step 1, from that hour": mae(too_late.at_step(1)),
-    "Step 1, from the origin": mae(on_time.at_step(1)),
-    "All steps, from the first hour": mae(too_late),
-    "All steps, from the origin": mae(on_time),
-}
-plots.table(pd.DataFrame({"MAE (°C)": slips}), ".2f")
+plots.table(slips.rename_axis("MAE (°C)"), ".2f")
 
 # %% tags=["remove-cell"]
 record(
     station=station.attrs["name"],
-    slips=list(slips.values()),
+    slips=slips.to_numpy(),
     shifted_leaks=oos.find_lookahead(lambda x: x.shift(-1), readings, origins=20).leaks,
 )
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
-    On the {station} data, the transposed days raise the error from {slips[1]:.2f} °C to
-    {slips[0]:.2f}. Readings from the target's own hour cut the one-step error from {slips[3]:.2f}
-    to {slips[2]:.2f}, and `find_lookahead` {shifted_leaks:flags|passes} them. Over all 24 steps the
-    same leak gives {slips[4]:.2f} in place of {slips[5]:.2f}, which is small enough to go
-    unnoticed. A score that is surprisingly good *or* surprisingly bad is a reason to check the
-    dates.
+    On the {station} data, the transposed days raise the error from {slips[0][1]:.2f} °C to
+    {slips[0][0]:.2f}. Readings from the target's own hour cut the one-step error from
+    {slips[1][1]:.2f} to {slips[1][0]:.2f}, and `find_lookahead` {shifted_leaks:flags|passes} them.
+    Over all 24 steps the same leak gives {slips[2][0]:.2f} in place of {slips[2][1]:.2f}, a change
+    small enough to go unnoticed. The baseline has {slips[2][2]:.2f}. A score that is surprisingly
+    good *or* surprisingly bad is a reason to check the dates.
 """)
 
 # %% [markdown]
 # ### Many inputs: ridge and lasso
 #
-# To beat the baseline we need more than one temperature. `oos.weather_features` describes the hour,
-# the season, and how each variable has changed over the last two days. Such inputs overlap heavily,
-# so OLS can give them large weights that cancel. *Regularisation* adds a price for large weights:
+# Now for a serious attempt. `oos.weather_features` describes the hour, the season, and how each
+# variable has changed over the last two days. Such inputs overlap heavily, so OLS can give them
+# large weights that cancel on the training rows and fail to cancel later. *Regularisation* prevents
+# that by adding a penalty for large weights to the sum that we minimise. There are two usual kinds:
 #
 # $$
-# \text{ridge: } \sum_i e_i^2 + \alpha \sum_j \beta_j^2, \qquad
-# \text{lasso: } \frac{1}{2n} \sum_i e_i^2 + \alpha \sum_j |\beta_j| .
+# \begin{aligned}
+# \text{ridge:} \quad & \sum_i e_i^2 + \alpha \sum_j \beta_j^2, \\
+# \text{lasso:} \quad & \frac{1}{2n} \sum_i e_i^2 + \alpha \sum_j |\beta_j| .
+# \end{aligned}
 # $$ (eq-penalties)
 #
-# Here $e_i$ are the $n$ residuals and $\alpha$ is the strength of the penalty. The inputs must be
-# standardised first, or the price would depend on their units. To watch the penalties work, we fit
-# the change over the next six hours on just 60 days of training rows, and score each $\alpha$ on
-# the 60 days that follow.
+# Here $e_i$ are the $n$ residuals, and $\alpha$ is the strength of the penalty. The scaling is
+# scikit-learn's, so the same $\alpha$ means different things in the two. The square of a small
+# weight is tiny, so **ridge** has little reason to remove it. The **lasso** charges the same rate
+# all the way down, and sets weak weights to exactly zero. Both accept some bias in return for
+# steadier weights.
+#
+# The inputs must be standardised first, or the penalty would depend on their units. A penalty
+# matters most when rows are few. So to watch it work, we fit the change over the next six hours on
+# just 60 days, and score each $\alpha$ on the 60 days that follow. All of them lie before the test
+# period.
 
 # %%
 features = oos.weather_features(station)
+
+# %% tags=["hide-input"]
 change = (temperature.shift(-6) - temperature).to_numpy()
-fit_rows, check_rows = slice(split - 2892, split - 1452), slice(split - 1446, split - 6)
+span, gap = 60 * 24, 6  # each stretch ends six hours early, to keep its targets apart
+check_rows = slice(split - gap - span, split - gap)
+fit_rows = slice(check_rows.start - gap - span, check_rows.start - gap)
 
 scaler = StandardScaler().fit(features[fit_rows])
-x_fit, x_check = (
-    scaler.transform(features[fit_rows]),
-    scaler.transform(features[check_rows]),
-)
+x_fit, x_check = (scaler.transform(features[rows]) for rows in (fit_rows, check_rows))
 mean = change[fit_rows].mean()
+y_fit, y_check = change[fit_rows] - mean, change[check_rows] - mean
 
 ridge_alphas, lasso_alphas = np.geomspace(1e6, 1, 25), np.geomspace(5, 0.005, 25)
-ridges = [Ridge(alpha).fit(x_fit, change[fit_rows]).coef_ for alpha in ridge_alphas]
-lassos = lasso_path(
-    x_fit, change[fit_rows] - mean, alphas=lasso_alphas, max_iter=50_000
-)[1]
+ridges = [Ridge(alpha).fit(x_fit, y_fit).coef_ for alpha in ridge_alphas]
+_, lassos, _ = lasso_path(x_fit, y_fit, alphas=lasso_alphas, max_iter=50_000)
 paths = {
     "Ridge": pd.DataFrame(ridges, ridge_alphas),
     "Lasso": pd.DataFrame(lassos.T, lasso_alphas),
 }
 errors = {
-    label: (path @ x_check.T + mean - change[check_rows]).abs().mean(axis=1)
-    for label, path in paths.items()
+    k: (path @ x_check.T - y_check).abs().mean(axis=1) for k, path in paths.items()
 }
 
-# %% tags=["hide-input"]
 fig, axes = plots.figure(2, 2, height=4.6, sharex="col", sharey="row")
 for (top, bottom), (label, path) in zip(axes.T, paths.items(), strict=True):
     top.plot(path, color=COLORS["ink"], linewidth=0.7, alpha=0.6)
@@ -466,73 +503,95 @@ caption(
     alt="Weights shrink to zero as the penalty grows, smoothly for ridge and one by one for lasso.",
 )
 say("""
-    Ridge shrinks all {feature_count} weights together. Lasso switches them off one at a time, and
-    at its best penalty only {lasso_keeps} still matter. With the weakest ridge penalty the later
-    error is {path_weakest:.2f} °C, and with the strongest, which ignores the inputs,
+    As the penalty grows, ridge shrinks all {feature_count} weights together. The lasso switches
+    them off one at a time, and at its best penalty only {lasso_keeps} still matter.
+
+    The lower panels show the trade. The weakest ridge penalty leaves the model free to fit noise,
+    and its later error is {path_weakest:.2f} °C. The strongest ignores the inputs, and gives
     {path_strongest:.2f}. The best ridge gets {path_best[0]:.2f} and the best lasso
     {path_best[1]:.2f}.
 """)
 
 # %% [markdown]
-# The penalty is a choice learned from data, so it belongs inside the model. `TimeSeriesSplit`
-# always validates on rows after those it fits, and its `gap` keeps their targets apart.
-#
+# The penalty is a choice learned from data, so it belongs inside the model, where it sees only
+# training rows. `GridSearchCV` tries each candidate on rows that it holds back. Its usual folds
+# would train on rows that come after those. `TimeSeriesSplit` always holds back later rows, and its
+# `gap` keeps the 24-hour targets of the two sets apart.
+
+
+# %%
+def tuned(model, alphas):
+    return GridSearchCV(
+        Pipeline([("scale", StandardScaler()), ("model", model)]),
+        {"model__alpha": alphas},
+        cv=TimeSeriesSplit(3, gap=24),
+        scoring="neg_mean_absolute_error",
+    )
+
+
+ridge = tuned(Ridge(), [1, 10, 100, 1_000, 10_000])
+lasso = tuned(Lasso(precompute=True, tol=1e-3, max_iter=20_000), [0.01, 0.03, 0.1])
+
+# %% [markdown]
 # ### Direct or recursive?
 #
 # There are two ways to reach 24 steps. A **recursive** model learns one step, and feeds its own
-# forecasts back in. A **direct** model learns each step separately. Recursion uses the data
-# efficiently if the one-step model is right, but it compounds any flaw, and it cannot use other
-# variables unless it forecasts them too.
+# forecasts back in, as the {term}`autoregression` of the [last chapter](05_denoising.ipynb) did. A
+# **direct** model learns each step separately, and is what `oos.Regression` fits. Recursion uses
+# the data efficiently if the one-step model is right, but it compounds any flaw, and it cannot use
+# other variables unless it forecasts them too.
 #
-# For a yardstick we add **ARIMA**($p$, $d$, $q$), the classical standard. It is a recursive model
-# of the $d$-th difference, with $p$ lags and $q$ past errors. Sines and cosines give it the daily
-# cycle. We fix a small order in advance, and fit on the last year only, since its likelihood is
-# slow to maximise.
+# For a yardstick we add **ARIMA**($p$, $d$, $q$), the classical recursive model. It differences the
+# series $d$ times, and predicts the result from $p$ of its own lags and $q$ past shocks
+# $\varepsilon$. We fix a small order in advance, ARIMA(2, 1, 1):
+#
+# $$
+# \begin{aligned}
+# \Delta y_t = {} & \phi_1 \Delta y_{t-1} + \phi_2 \Delta y_{t-2} \\
+# & + \theta\, \varepsilon_{t-1} + \varepsilon_t .
+# \end{aligned}
+# $$ (eq-arima)
+#
+# Here $y_t$ is the temperature less a daily cycle of sines and cosines, and $\Delta y_t$ is its
+# change. Past shocks are not observed, so $\phi_1$, $\phi_2$ and $\theta$ must be found by a slow
+# numerical search, and we fit on the last training year only.
 
 
 # %%
 class Arima:
     def fit(self, y):
-        self.fitted = sm.tsa.SARIMAX(
-            y.to_numpy(), self.clock(y, 0), order=(2, 1, 1)
-        ).fit(disp=0, maxiter=200)
+        self.weights = self.model(y).fit(disp=0, maxiter=200, return_params=True)
 
     def predict(self, y, h):
-        recent = self.fitted.apply(y.to_numpy()[-96:], self.clock(y, 0)[-96:])
-        return recent.forecast(h, exog=self.clock(y, h)[-h:])
+        recent = self.model(y.tail(96), h)  # four days reveal the latest shock
+        return recent.filter(self.weights, cov_type="none").fittedvalues[-h:]
 
-    def clock(self, y, ahead):
-        hour = np.r_[y.index.hour, y.index[-1].hour + np.arange(1, ahead + 1)]
+    def model(self, y, h=0):
+        """Append h missing values, which the model fills with its forecasts."""
+        hour = np.r_[y.index.hour, y.index[-1].hour + np.arange(1, h + 1)]
         angle = 2 * np.pi * np.outer(hour, [1, 2]) / 24
-        return np.hstack([np.sin(angle), np.cos(angle)])
+        cycle = np.hstack([np.sin(angle), np.cos(angle)])
+        return sm.tsa.SARIMAX(np.r_[y, np.full(h, np.nan)], cycle, order=(2, 1, 1))
 
 
-in_time_order = TimeSeriesSplit(3, gap=24)
-tuned = GridSearchCV(
-    make_pipeline(StandardScaler(), Ridge()),
-    {"ridge__alpha": [1, 10, 100, 1_000, 10_000]},
-    cv=in_time_order,
-    scoring="neg_mean_absolute_error",
-)
-sparse = make_pipeline(
-    StandardScaler(),
-    LassoCV(alphas=[0.1, 0.03, 0.01], cv=in_time_order, tol=1e-3, max_iter=20_000),
-)
+# %% [markdown]
+# Here are all the entrants. We judge them by absolute errors, as the handbook does, so in this
+# table the {term}`skill` is the share of the baseline's MAE that a model removes.
+
+# %%
 outlooks = {
-    "One temperature": one_value,
+    "One temperature": day_ahead(oos.Regression(LinearRegression(), lags=1)),
     "ARIMA": day_ahead(Arima(), window=24 * 365),
     "48 lags, recursive": day_ahead(oos.AR(48)),
     "48 lags, direct": day_ahead(oos.Regression(LinearRegression(), lags=48)),
-    "All inputs, ridge": day_ahead(
-        oos.Regression(tuned, 24, relative=True), X=features
-    ),
-    "All inputs, lasso": day_ahead(
-        oos.Regression(sparse, 24, relative=True), X=features
-    ),
 }
+for label, search in {"All inputs, ridge": ridge, "All inputs, lasso": lasso}.items():
+    outlooks[label] = day_ahead(oos.Regression(search, 24, relative=True), X=features)
+
 ranking = oos.compare_many(outlooks, repeat, loss="absolute")
 maes = oos.scores(outlooks, repeat)["mae"].rename({"baseline": "Baseline"})
-plots.comparison_table(ranking).assign(MAE=maes.map("{:.2f}".format))
+shown = plots.comparison_table(ranking.drop(columns="pvalue"))
+plots.table(maes.to_frame("MAE"), ".2f").join(shown)
 
 # %% tags=["hide-input", "cover"]
 fig, ax = plots.figure(height=3.7)
@@ -570,14 +629,15 @@ caption(
 )
 say("""
     Repeating the last day misses by {maes[6]:.2f} °C. A single temperature misses by {maes[0]:.2f},
-    because it has no idea what time it is. (In the handbook's blocks, every origin fell at the same
-    hour.) ARIMA misses by {maes[1]:.2f}. With 48 lags, the recursive model gets {maes[2]:.2f} and
-    the direct one {maes[3]:.2f}. {strategies_agree:With this much data and this many lags, the
-    strategy hardly matters|So the strategy matters here}.
+    since it cannot know whether twelve hours will bring noon or midnight. On the whole days above,
+    the same model missed by {slips[0][1]:.2f}, because there every origin fell at the same hour.
+    ARIMA misses by {maes[1]:.2f}. With 48 lags, the recursive model gets {maes[2]:.2f} and the
+    direct one {maes[3]:.2f}. {strategies_agree:With this much data and this many lags, the strategy
+    hardly matters|So the strategy matters here}.
 
-    The direct strategy pays by letting other inputs in. With pressure, wind, dew point and the
-    clock, the tuned ridge gets {maes[4]:.2f} and the lasso {maes[5]:.2f}. The ridge removes
-    {ridge_skill[0]:.0%} of the baseline's absolute error, with an interval from
+    The advantage of the direct strategy is that it lets other inputs in. With pressure, wind, dew
+    point and the clock, the tuned ridge gets {maes[4]:.2f} and the lasso {maes[5]:.2f}. The ridge
+    removes {ridge_skill[0]:.0%} of the baseline's absolute error, with an interval from
     {ridge_skill[1]:.0%} to {ridge_skill[2]:.0%}, {ridge_wins:a clear win|which is no clear win}.
     Its error grows from {ridge_by_step[0]:.2f} °C at one hour to {ridge_by_step[1]:.2f} at 24, as
     what it knows about the present wears off.
@@ -618,8 +678,10 @@ caption(
 # %% [markdown]
 # Each ridge forecast starts from the present temperature and bends towards a typical day. The
 # baseline replays yesterday, accidents included. The tool is the same one that we tried on prices,
-# so any difference lies in the series. On the handbook's own data, from Jena in Germany, its best
-# linear forecast has an MAE of 2.86 and its later LightGBM model 2.08. The [table of reproduced
+# so any difference lies in the series.
+#
+# On its own data from Jena, the handbook reports an MAE of 2.86 for its best linear forecast, and
+# 2.08 for LightGBM, a model made of many decision trees. The [table of reproduced
 # figures](../docs/reproduced.md) sets this ridge regression beside both.
 #
 # ## Exercises
@@ -660,8 +722,8 @@ say("""
 # ```{exercise}
 # :label: linear-misspecified
 #
-# Compare the recursive and direct strategies on the weather again, with only three lags. Why is the
-# gap different?
+# Compare the recursive and direct strategies on the weather again, with only three lags. How far
+# apart are they now, and why?
 # ```
 #
 # ```{solution-start} linear-misspecified
@@ -687,8 +749,8 @@ say("""
 # ```{exercise}
 # :label: linear-inputs
 #
-# How much of the ridge's skill comes from the other variables? Build the features from temperature
-# alone, and test whether the full model is better.
+# How much of the ridge's skill comes from the other variables? Pass `oos.weather_features` a frame
+# with only the temperature, and test whether the full model is better.
 # ```
 #
 # ```{solution-start} linear-inputs
@@ -697,7 +759,7 @@ say("""
 
 # %%
 own_past = oos.weather_features(station[["temperature"]])
-alone = day_ahead(oos.Regression(tuned, 24, relative=True), X=own_past)
+alone = day_ahead(oos.Regression(ridge, 24, relative=True), X=own_past)
 gain = oos.compare(outlooks["All inputs, ridge"], alone, loss="absolute")
 record(alone_mae=mae(alone), others_skill=gain.skill, others_help=gain.better)
 
