@@ -58,17 +58,21 @@ backtest = partial(oos.backtest, cost_bps=cost_bps)
 # %% [markdown]
 # ## Three averages
 #
-# A *moving average* estimates the trend as a weighted mean of the last prices $P_t, P_{t-1},
-# \dots$. The **simple** average (SMA) weights the last $n$ equally. The **linear** one lets the
-# weights fall in a straight line. The **exponential** one (EMA) moves a fixed share of the way from
-# its own last value to the new price:
+# A *moving average* estimates the trend as a weighted mean of the latest prices $P_t$, $P_{t-1}$
+# and so on. The **simple** average (SMA) weights a *window* of the last $W$ equally. The **linear**
+# one lets the weights fall in a straight line across the window. The **exponential** one (EMA)
+# moves a fixed share $\alpha$ of the way from its own last value to the new price:
 #
 # $$
-# \text{EMA}_t = \alpha P_t + (1 - \alpha)\, \text{EMA}_{t-1}, \qquad \alpha = \frac{2}{n + 1}.
+# \text{EMA}_t = \alpha P_t + (1 - \alpha)\, \text{EMA}_{t-1}.
 # $$ (eq-ema)
 #
-# We can read off each one's weights by feeding it a single 1 among zeros. Their centre of mass is
-# the average's *lag*: how many rows it trails a steady trend.
+# The last term holds yesterday's *average*, and not yesterday's price. That is how every old price
+# keeps a little weight. An EMA has no window, but by convention a "$W$-row EMA" has $\alpha = 2 /
+# (W + 1)$.
+#
+# We can read off each average's weights by feeding it a single 1 among zeros. Their centre of mass
+# is its *lag*: how many rows it trails a steady trend.
 
 # %%
 pulse = np.zeros(400)
@@ -105,16 +109,16 @@ record(
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
-    "Three averages with $n = 20$.",
+    "Three averages with $W = 20$.",
     alt="""The weights of three moving averages, and each one trailing below a steadily rising
     price.""",
 )
-say("""
+say(r"""
     The simple average lags by {lags[simple]:.1f} rows and the linear one by {lags[linear]:.1f}. The
-    exponential one is often called faster, but its lag is {lags[exponential]:.1f} too. It reacts
-    sooner to news, and pays with a long tail of old prices. Any average of the past with positive
-    weights must lag. A smooth curve that turns exactly when the price does has [seen the
-    future](05_denoising.ipynb).
+    exponential one is often called faster, but its lag is {lags[exponential]:.1f} too, which is the
+    reason for that choice of $\alpha$. It reacts sooner to news, and pays with a long tail of old
+    prices. Any average of the past with positive weights must lag. A smooth curve that turns
+    exactly when the price does has [seen the future](05_denoising.ipynb).
 """)
 
 # %% [markdown]
@@ -151,8 +155,9 @@ caption(
 )
 say("""
     The hours span {temperature_ranges[0]:.0f} °C. The 30-day average keeps the seasons, with a span
-    of {temperature_ranges[1]:.0f}. The yearly one leaves the underlying trend, which moves by just
-    {temperature_ranges[2]:.1f} °C. Trend following bets that prices hide something similar.
+    of {temperature_ranges[1]:.0f}. The yearly one removes them too, and leaves the slow change from
+    year to year, a span of just {temperature_ranges[2]:.1f} °C. Trend following bets that prices
+    also hide a slow movement, and that it will last.
 """)
 
 # %% [markdown]
@@ -161,12 +166,14 @@ say("""
 # A rule turns prices into a *position*: 1 for holding the asset (long), 0 for cash (flat) and −1
 # for betting on a fall (short). The classic rules, as in {cite:t}`liponhay`, are long when
 #
-# - the **momentum** $P_t - P_{t-n}$ is positive;
+# - the **momentum** $P_t - P_{t-W}$ is positive;
 # - the price is above its average;
-# - a fast average is above a slow one, which is called a **crossover**.
+# - a fast average is above a slow one, a **crossover** rule, named by its two windows, as in 20/65.
 #
-# They are close cousins. A simple average changes each row by $(P_t - P_{t-n}) / n$, so positive
-# momentum just means that the average is rising.
+# They are close cousins. A simple average changes each row by $(P_t - P_{t-W}) / W$, so positive
+# momentum just means that the average is rising. `oos.above` gives 1 while one line is above
+# another, and otherwise 0. It gives no position until both windows are full, since a 65-row average
+# of ten prices would be a different rule.
 
 
 # %%
@@ -206,23 +213,26 @@ caption(
 # cross, the price has already moved. In a long trend that hardly matters. In a sideways market the
 # rule buys after each rise and sells after each fall.
 #
-# Three more indicators appear on every trading screen. We take them from TA-Lib, since libraries
-# differ in their details.
+# ### Three more indicators
 #
-# MACD
+# These appear on every trading screen. Libraries differ in their details, so ours come from the
+# widely used TA-Lib.
+#
+# MACD, the moving average convergence/divergence
 # : is the 12-row EMA minus the 26-row EMA. Its own 9-row EMA is the *signal line*, and the gap
-#   between the two is drawn as a histogram. The rule is long while the histogram is positive. A
-#   MACD far above or below zero is called *overbought* or *oversold*, and is said to be due for a
-#   reversal.
+#   between the two is drawn as bars, the *histogram*. The rule is long while the histogram is
+#   positive. A MACD far above or below zero is called *overbought* or *oversold*, and is said to be
+#   due for a reversal.
 #
-# RSI
-# : is the share of recent movement that was upward, from 0 to 100. Above 70 counts as overbought
-#   and below 30 as oversold. We buy when it is oversold and hold until it is overbought, which is a
-#   bet *against* the trend.
+# RSI, the relative strength index
+# : is the share of recent movement that was upward, from 0 to 100, averaged over about 14 rows.
+#   Above 70 counts as overbought and below 30 as oversold. We buy when it is oversold and hold
+#   until it is overbought, which is a bet *against* the trend.
 #
-# ADX
-# : measures how strong a trend is, in either direction, from successive highs and lows. It serves
-#   as a filter: follow the crossover only while ADX is above 25.
+# ADX, the average directional index
+# : measures how strong a trend is, in either direction. It nears 100 when the highs keep rising, or
+#   the lows keep falling, and nears 0 when the two balance. It serves as a switch: follow the
+#   crossover only while ADX is above 25.
 
 # %%
 macd, rsi = oos.macd(close), oos.rsi(close)
@@ -231,11 +241,7 @@ rules["MACD"] = oos.above(macd["histogram"], 0)
 orders = pd.Series(np.select([rsi < 30, rsi > 70], [1, 0], np.nan), rsi.index)
 rules["RSI 30/70"] = orders.ffill().fillna(0).where(rsi.notna())
 
-has_range = (
-    "high" in prices
-    and "low" in prices
-    and prices[["high", "low"]].notna().all(axis=None)
-)
+has_range = prices.reindex(columns=["high", "low"]).notna().all(axis=None)
 if has_range:
     adx = oos.adx(prices)
     rules["SMA 20/65 with ADX"] = rules["SMA 20/65"] * oos.above(adx, 25)
@@ -273,13 +279,15 @@ record(
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
-    "The latest closes of {name} with the MACD rule's trades, above its indicators.",
+    """The latest closes of {name} with the MACD rule's trades, above its indicators. RSI is
+    overbought above the grey band, and oversold below it.""",
     alt="""Stacked panels: the close with buy and sell marks, MACD with its histogram, and
     oscillators.""",
 )
 say("""
     The MACD rule trades {macd_trades:.0f} times in this stretch, once for each change of sign in
-    its histogram.
+    its histogram. Every indicator here is computed from past prices, so it describes a move that
+    has already happened. Whether the move will go on is another question.
 """)
 say(
     "ADX needs highs and lows. This series has none, so ADX is left out.",
@@ -289,16 +297,23 @@ say(
 # %% [markdown]
 # ## What the rules earn
 #
-# A chart cannot tell us whether the good trades outweigh the bad. A **backtest** can. The position
-# $p_t$ is chosen at the close of $t$, so it earns the *next* simple return $R_{t+1}$. Changing it
-# costs $c$ for each unit traded:
+# A chart cannot tell us whether the good trades outweigh the bad. A **backtest** can, by adding up
+# what the positions would have earned. The position $q_t$ is chosen at the close of row $t$, so it
+# earns the *next* simple return, $R_{t+1}$ of {eq}`eq-returns`. Changing it costs $c$ for each unit
+# traded, which leaves a net return of
 #
 # $$
-# \text{net return}_{t+1} = p_t\, R_{t+1} - c\, |p_t - p_{t-1}| .
+# R^{\text{net}}_{t+1} = q_t\, R_{t+1} - c\, |q_t - q_{t-1}| .
 # $$ (eq-backtest)
 #
-# The usual score is the **Sharpe ratio**: the mean return over its standard deviation, scaled to a
-# year. The baseline is to buy and hold, and we start every rule on the same date.
+# This assumes that we can trade at the very close that gave the signal. With `delay=1`, the
+# backtest waits for the next one.
+#
+# A rule can double its return just by doubling its bets, so we score return for each unit of risk.
+# The **Sharpe ratio** is the mean net return over its standard deviation, times the square root of
+# the number of rows in a year. Strictly, the interest on cash should be taken off first, but we
+# leave it out. The {term}`baseline` is to buy and hold, and we start every rule on the same date.
+# Here is the simple crossover.
 
 # %%
 together = pd.DataFrame(rules).dropna().reindex(close.index)
@@ -308,15 +323,15 @@ tests["SMA 20/65"]
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
     The cost is {cost_bps:g} basis points (bps), or hundredths of a per cent. The *drawdown* is the
-    worst fall from a peak, and *turnover* is how many times a year the account is traded. At the
-    *break-even cost*, the mean return would be zero. Here are all the rules.
+    worst fall from a peak, and *turnover* is how many times a year the whole account is bought or
+    sold. At the *break-even cost*, the mean return would be zero. Here are all the rules, each with
+    the low and high end of a 90% interval for its Sharpe ratio.
 """)
 
 # %%
 figures = {label: test.table["strategy"] for label, test in tests.items()}
-figures = pd.DataFrame(
-    figures | {"Buy and hold": tests["MACD"].table["buy_and_hold"]}
-).T
+figures["Buy and hold"] = tests["MACD"].table["buy_and_hold"]
+figures = pd.DataFrame(figures).T
 shown = figures[["growth", "sharpe", "sharpe_low", "sharpe_high", "drawdown", "trades"]]
 shown.columns = ["Growth", "Sharpe", "Low", "High", "Drawdown", "Trades"]
 plots.table(shown, [".1%", ".2f", ".2f", ".2f", ".0%", ",.0f"])
@@ -339,10 +354,11 @@ record(
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
     The best rule, "{best_rule}", has a Sharpe ratio of {best_rule_sharpe:.2f}, and holding {name}
-    has {holding_sharpe:.2f}. But look at the 90% intervals, which reach about {sharpe_margin:.1f}
-    to either side. The standard error of a Sharpe ratio is roughly one over the square root of the
-    number of years, and we have {years:.1f}. {a_rule_beats_holding:Even so, at least one rule earns
-    significantly more than holding|No rule earns significantly more than holding}.
+    has {holding_sharpe:.2f}. But look at the intervals, which reach about {sharpe_margin:.1f} to
+    either side. The standard error of a Sharpe ratio is roughly one over the square root of the
+    number of years, and we have {years:.1f}. By the SPA test, which we meet below,
+    {a_rule_beats_holding:at least one rule still earns|no rule earns} significantly more than
+    holding.
 """)
 
 # %% [markdown]
@@ -350,9 +366,9 @@ say("""
 #
 # Backtests that look far better than these are easy to find, and many share one slip. They multiply
 # the position by the return *of the same row*, so the rule is paid for the very move that triggered
-# it. `oos.backtest` will not do that unless we force it, by moving the position one row earlier. We
-# try it on twenty years of the S&P 500, with long and short positions, and on a copy whose
-# directions are coin tosses.
+# it. That is {term}`look-ahead` by a single row. `oos.backtest` will not do that unless we force
+# it, by moving the position one row earlier. We try it on twenty years of the S&P 500, with long
+# and short positions, and on a {term}`control`, a copy whose directions are coin tosses.
 
 # %%
 sp500 = oos.load("sp500")["close"]
@@ -365,17 +381,11 @@ def timed(y, fast, slow, early):
     return backtest(y, position.shift(-early))
 
 
-timing = pd.DataFrame(
-    {
-        (market, label): [
-            timed(y, *pair, early).table.at["sharpe", "strategy"] for early in (1, 0)
-        ]
-        for market, y in markets.items()
-        for label, pair in {"price over SMA 20": (1, 20), "SMA 20/65": (20, 65)}.items()
-    },
-    index=["Same row", "Next row"],
-).T
-timing.index = timing.index.map(", ".join)
+timing = pd.DataFrame(columns=["Same row", "Next row"], dtype=float)
+for market, y in markets.items():
+    for label, pair in {"price over SMA 20": (1, 20), "SMA 20/65": (20, 65)}.items():
+        tables = [timed(y, *pair, early).table for early in (1, 0)]
+        timing.loc[f"{market}, {label}"] = [t.at["sharpe", "strategy"] for t in tables]
 plots.table(timing.rename_axis("Sharpe ratio"), ".2f")
 
 # %% tags=["hide-input", "cover"]
@@ -423,18 +433,20 @@ say("""
     the matter. Paid on the next row, it scores {timing[0][1]:.2f} and ends with
     {final_wealth[1]:.2f}.
 
-    The crossover only moves from {timing[1][0]:.2f} to {timing[1][1]:.2f}. The two timings differ
-    only on rows where the position flips. The first rule flips {flips[0]} times, and on
-    {with_flip[0]:.0%} of those rows the day's own move is in the new direction, since that move is
-    what crosses the line. The crossover flips {flips[1]} times, and one day is a small part of its
-    averages, so the day agrees with the flip {with_flip[1]:.0%} of the time.
+    The slip does far less for the crossover, which scores {timing[1][0]:.2f} with it and
+    {timing[1][1]:.2f} without. Why? The two timings differ only on rows where the position flips.
+    The first rule flips {flips[0]} times, and on {with_flip[0]:.1%} of those rows the day's own
+    move is in the new direction, since that move is what crosses the line. The crossover flips
+    {flips[1]} times, and one day is a small part of its averages, so the day agrees with the flip
+    {with_flip[1]:.0%} of the time.
 """)
 
 # %% [markdown]
 # ## A thousand rules
 #
-# Why 20 and 65? It is natural to try other windows and keep the best. Let us do so thoroughly, for
-# the S&P 500 and for our main series.
+# Why 20 and 65? It is natural to try other windows and keep the best. Such a search is called a
+# *sweep*. We try fast windows up to 60 rows and slow ones up to 250, for the S&P 500 and for our
+# main series. Each rule is short whenever it is not long.
 
 
 # %%
@@ -487,16 +499,22 @@ say("""
 """)
 
 # %% [markdown]
-# The best of many is always too good, because it was picked partly for its luck. There are four
-# ways to allow for that.
+# The best of many is always too good, because it was picked partly for its luck. {term}`Holm's
+# correction` would be too harsh here, since a thousand near copies are far fewer than a thousand
+# separate tries. There are four other ways to allow for a search.
 #
 # 1. The **deflated Sharpe ratio** {cite:p}`bailey2014` works out the best ratio to expect from this
-#    many worthless rules, and gives the confidence that the winner truly clears it. A pass is 0.95.
+#    many worthless rules. Despite its name it is a probability: the confidence that the winner
+#    truly clears that hurdle. A pass is 0.95.
 # 2. The test of **superior predictive ability** (SPA) {cite:p}`hansen2005` resamples the dates for
-#    all rules together. Its null hypothesis is that none earns more than a benchmark.
-# 3. We can run the **same sweep on noise**, and see how often its winner is as good as ours. The
-#    copies have no drift, so a rule can beat them just by being long in a rising market.
-# 4. We can **select as we go**, following at each date the rule that had been best so far.
+#    all the rules together, which keeps their likeness. Its null hypothesis is that none has a
+#    higher mean return than a benchmark, such as cash or holding.
+# 3. We can run the **same sweep on noise**, and see how often its winner is as good as ours. This
+#    is a lenient test. The copies have no drift, so a real rule can outdo them just by being long
+#    in a rising market.
+# 4. We can **select as we go**, which is a {term}`walk-forward` test of the search itself. After
+#    the first quarter of the rows, we follow the rule that has been best so far, and choose again
+#    at regular intervals.
 
 
 # %%
@@ -504,16 +522,14 @@ def judge(y, found):
     verdict = oos.judge_best(found.returns)
     luck = [sweep(oos.matched_noise(y, seed=seed)).sharpe.max() for seed in range(60)]
     rows = len(found.returns)
-    live = backtest(
-        y, found.walk_forward(start=rows // 4, refit_every=rows // 20)
-    ).table
+    chosen = found.walk_forward(start=rows // 4, refit_every=rows // 20)
+    live = backtest(y, chosen).table
+    on_holding = oos.judge_best(found.returns, oos.simple_returns(y))
     return luck, {
         "Best Sharpe, with hindsight": verdict.sharpe,
         "Deflated Sharpe ratio": verdict.deflated,
         "SPA p-value, against cash": verdict.pvalue,
-        "SPA p-value, against holding": oos.judge_best(
-            found.returns, oos.simple_returns(y)
-        ).pvalue,
+        "SPA p-value, against holding": on_holding.pvalue,
         "Share of noise as good": np.mean(np.array(luck) >= verdict.sharpe),
         "Sharpe, selected as we go": live.at["sharpe", "strategy"],
         "Sharpe of holding, same dates": live.at["sharpe", "buy_and_hold"],
@@ -548,34 +564,41 @@ caption(
 )
 say("""
     On noise like the S&P 500, the sweep's winner typically scores {median_luck[0]:.2f}, and
-    {sp500_verdict[4]:.0%} of the copies match the real one. Its deflated ratio is
-    {sp500_verdict[1]:.2f}. Selecting as we go gives {sp500_verdict[5]:.2f}, against
-    {sp500_verdict[6]:.2f} for holding. To survive, the search must beat both cash and holding in
-    the SPA test, and it {sp500_survives:does|does not}.
+    {sp500_verdict[4]:.0%} of the copies do at least as well as the real market. The real winner's
+    deflated ratio is {sp500_verdict[1]:.2f}, where a pass is 0.95. Selecting as we go gives
+    {sp500_verdict[5]:.2f}, against {sp500_verdict[6]:.2f} for holding. We say that a search
+    *survives* if it beats both cash and holding in the SPA test, at the 5% level. This one
+    {sp500_survives:does|does not}.
 
     On {name}, luck typically gives {median_luck[1]:.2f}, and selecting as we go gives
-    {main_verdict[5]:.2f}, against {main_verdict[6]:.2f} for holding. That search
-    {main_survives:survives|does not survive}.
+    {main_verdict[5]:.2f}, against {main_verdict[6]:.2f} for holding. Both come from only part of
+    the sample, so their margins of error are wider still. That search {main_survives:survives|does
+    not survive}.
 """)
 
 # %% [markdown]
 # ## The case for momentum
 #
-# A search that fails does not prove that trends do not exist, only that one market cannot show a
-# weak one. The serious case {cite:p}`moskowitz2012` is built differently. It fixes one rule in
-# advance: long if the past year's return is positive, and otherwise short. It scales each position
-# to the same volatility, so that no market or crisis dominates. And it holds many markets at once.
+# A failed search does not prove that there are no trends, because one market holds too little
+# evidence to reveal a weak one. The serious case for momentum {cite:p}`moskowitz2012` is built
+# differently. It fixes one rule in advance: long if the past year's return is positive, and
+# otherwise short. It scales each position to the same {term}`volatility`, so that no market or
+# crisis dominates. And it holds many markets at once.
 #
-# That last step is what matters. With $N$ markets whose results have the same Sharpe ratio $S$ and
-# an average correlation $\rho$, the portfolio has
+# That last step is what matters, since the markets' gains add up while their luck partly cancels.
+# Take $N$ markets whose results have the same volatility, the same Sharpe ratio $S$ and an average
+# correlation $\rho$. An equal mix of them has
 #
 # $$
 # S_{\text{portfolio}} = S \sqrt{\frac{N}{1 + (N - 1)\rho}} .
 # $$ (eq-diversification)
 #
+# With no correlation, four markets double the ratio and a hundred multiply it by ten.
+#
 # We take every currency with an unbroken euro rate since 1999, except two. The Danish krone is
-# pegged to the euro, and the Hong Kong dollar would count the US dollar twice. We add the long
-# share and gold histories.
+# pegged to the euro, and the Hong Kong dollar would count the US dollar twice. We add two share
+# indices, two shares and gold. Each position aims at a volatility of 10% a year, and is resized
+# every day.
 
 # %%
 rates = oos.load_table("ecb").dropna(axis="columns").drop(columns=["DKK", "HKD"])
@@ -610,7 +633,10 @@ singles = trend.apply(oos.performance).T
 pooled = pd.DataFrame(portfolios).apply(oos.performance).T
 
 # %% tags=["hide-input"]
-rows = pd.concat([singles.sort_values("sharpe"), pooled])
+names = dict(
+    zip(others, ["S&P 500", "Nasdaq", "Amazon", "Nvidia", "Gold"], strict=True)
+)
+rows = pd.concat([singles.sort_values("sharpe").rename(names), pooled])
 roles = ["ink"] * len(singles) + ["model"] * 4 + ["baseline"]
 colors = [COLORS[role] for role in roles]
 fig, ax = plots.figure(height=5.6)
@@ -618,7 +644,7 @@ ax.axvline(0, color=COLORS["baseline"], linestyle="--")
 ax.hlines(rows.index, rows["sharpe_low"], rows["sharpe_high"], colors, linewidth=1.6)
 ax.scatter(rows["sharpe"], rows.index, c=colors, zorder=3)
 ax.axhline(len(singles) - 0.5, color=COLORS["baseline"], linewidth=0.8)
-ax.set(xlabel="Sharpe ratio after costs", ylim=(len(rows) - 0.4, -0.6))
+ax.set(xlabel="Sharpe ratio", ylim=(len(rows) - 0.4, -0.6))
 plt.show()
 count = len(singles)
 rho = (trend.corr().sum().sum() - count) / (count * (count - 1))
@@ -646,20 +672,20 @@ record(
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
     """One-year momentum from February 2000 to 2018, with 90% intervals. The rows below the line are
-    portfolios.""",
+    portfolios, and all but one row are after costs.""",
     alt="Sharpe ratios with intervals for twenty single markets, and for five portfolios of them.",
 )
 say("""
     The rule makes money in {positive_markets} of {markets} markets, with a mean Sharpe ratio of
-    {mean_single:.2f}. Their results have an average correlation of {rho:.2f}, so diversification
-    should multiply that by {multiplier:.1f}. The portfolio scores {pooled[2]:.2f}, with an interval
-    from {pooled_interval[0]:.2f} to {pooled_interval[1]:.2f}, which {pooled_wins:is above
-    zero|includes zero}. Before costs, which we pay on every daily adjustment, it scores
-    {pooled[3]:.2f}. Simply staying long in everything scores {pooled[4]:.2f}, and trend following
+    {mean_single:.2f}. Their results have an average correlation of {rho:.2f}, so mixing them should
+    multiply that mean by about {multiplier:.1f}. The portfolio scores {pooled[2]:.2f}, with an
+    interval from {pooled_interval[0]:.2f} to {pooled_interval[1]:.2f}, which {pooled_wins:is above
+    zero|includes zero}. Before the costs of flipping and resizing, it scores {pooled[3]:.2f}.
+    Simply staying long in everything scores {pooled[4]:.2f}, and trend following
     {beats_always_long:beats|does not significantly beat} that.
 
-    The two halves differ. Shares and gold score {pooled[1]:.2f}. The currencies score
-    {pooled[0]:.2f}, and {later_sharpe[0]:.2f} in the years from 2019 on. Picking the better half
+    The two groups of markets differ. Shares and gold score {pooled[1]:.2f}. The currencies score
+    {pooled[0]:.2f}, and {later_sharpe[0]:.2f} in the years from 2019 on. Picking the better group
     now would be one more search.
 """)
 
@@ -669,8 +695,8 @@ say("""
 # - **Interest is missing.** A currency position earns or pays the gap between two interest rates. A
 #   high-rate currency that slides steadily looks like a perfect short here, but the short would
 #   have paid that interest away. Cash interest and index dividends are missing too.
-# - **The currencies are survivors.** Those that joined the euro or were redenominated are left out,
-#   and so are those two pegs. Some of the rest were held fixed for years.
+# - **The currencies are survivors.** Those that joined the euro or were redenominated are left out.
+#   Some of the rest were held fixed for years.
 # - **The shares were picked with hindsight.** Amazon and Nvidia are in the data because they became
 #   famous winners, which favours any rule that is mostly long.
 # - **The markets are not independent.** Every rate has the euro on one side. The published studies
@@ -681,8 +707,9 @@ say("""
 # ```{exercise}
 # :label: momentum-forecast
 #
-# Backtest a forecast. Walk an AR(5) on returns forward through the S&P 500, and turn it into long
-# and short positions with `oos.positions`. What does it earn before and after costs?
+# Backtest a forecast. Walk an {term}`autoregression` on five returns forward through the S&P 500,
+# from row 1,000, and turn it into long and short positions with `oos.positions`. What does it earn
+# before and after costs?
 # ```
 #
 # ```{solution-start} momentum-forecast
@@ -715,6 +742,7 @@ say("""
 #
 # Is "overbought" a forecast? On the S&P 500, find the days when MACD, as a share of the price, is
 # in the top or bottom tenth of its own history so far. Compare the returns over the next ten days.
+# Would betting on a reversal have paid?
 # ```
 #
 # ```{solution-start} momentum-overbought
