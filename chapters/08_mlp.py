@@ -17,9 +17,9 @@
 # # The multilayer perceptron
 #
 # A neural network can learn almost any function, so it is natural to hand one the last ten prices
-# and ask for the next. A popular notebook does that for a cryptocurrency, and reports an $R^2$ of
-# 0.98. What did its network learn? And when is a network worth more than the straight line of the
-# [chapter on linear forecasts](06_linear.ipynb)?
+# and ask for the next. A [published notebook](../docs/reproduced.md) does that for a
+# cryptocurrency, and reports an $R^2$ of 0.98. What did its network learn? And when is a network
+# worth more than the straight line of the [chapter on linear forecasts](06_linear.ipynb)?
 #
 # You will learn to
 #
@@ -61,32 +61,40 @@ plots.use_style()
 # ## A curve made of hinges
 #
 # A *unit* takes a weighted sum of its inputs, adds a constant, and sets the result to zero if it is
-# negative. That last step, called ReLU, bends a straight line into a hinge. A *layer* is many units
-# side by side. A **multilayer perceptron** (MLP) feeds each layer to the next:
+# negative. That last step, called ReLU (for rectified linear unit), bends a straight line into a
+# hinge. A *layer* is many units side by side. A **multilayer perceptron** (MLP) feeds each layer to
+# the next:
 #
 # $$
 # \begin{aligned}
 # u &= \max(0,\ W_1 x + b_1), \\
-# v &= \max(0,\ W_2 u + b_2), \qquad \hat{y} = W_3 v + b_3 .
+# v &= \max(0,\ W_2 u + b_2), \\
+# \hat{y} &= W_3 v + b_3 .
 # \end{aligned}
 # $$ (eq-mlp)
 #
-# Here $x$ holds the inputs, $u$ and $v$ are the *hidden* layers, and the matrices $W$ and vectors
-# $b$ are the weights to be learned. Without the hinges, all this would collapse into one linear
-# regression. Here is the notebook's network, with 64 and 32 units.
+# Here $x$ holds the inputs, $u$ and $v$ are the *hidden* layers, and $\hat{y}$ is the forecast. The
+# matrices $W$ and vectors $b$ are the weights to be learned. Without the hinges, all this would
+# collapse into one linear regression. Here is the notebook's network in the Keras library, with 64
+# and 32 units. Keras calls such a layer *dense*, because every unit sees every input.
 
 # %% tags=["remove-input"]
 oos.show_source(neural.mlp)
 
 # %% [markdown]
-# Training starts from random weights. It takes a *batch* of 32 rows, and nudges every weight in the
-# direction that lowers their mean squared error. Adam is the rule that sizes the nudges, and an
-# *epoch* is one pass through all the rows.
+# No formula gives the best weights, so training starts from random ones and improves them step by
+# step. Each step takes a *batch* of 32 rows, and nudges every weight in the direction that lowers
+# their *loss*, here the mean squared error. Adam is the rule that sizes the nudges, and an *epoch*
+# is one pass through all the rows.
 #
-# The starting weights depend on a seed, so one trained network is one draw from a lottery.
-# `neural.Ensemble` trains a network from each of several seeds, and predicts their average. It
-# standardises the inputs and the target. It also holds back the *last* fifth of the rows for
-# validation, stops when 15 epochs bring no progress there, and returns to the best weights.
+# Left to run, a network goes on to fit the noise. So we hold back the *last* fifth of the training
+# rows, the *validation* rows, and watch the loss there. When 15 epochs bring no progress, we stop
+# and return to the best weights. This is **early stopping**.
+#
+# The random start is fixed by a number, the **seed**, so one trained network is one draw from a
+# lottery. `neural.Ensemble` standardises the inputs and the target, trains a network from each of
+# several seeds, and predicts their average. Such an **ensemble** often beats even its best seed,
+# because their mistakes partly cancel. We try it first on a curve that we know.
 
 # %%
 network = neural.mlp  # put a function of your own here, and rerun the chapter
@@ -120,17 +128,22 @@ caption(
 say("""
     Among the data, the networks miss the true curve by {curve_errors[0]:.2f} on average. This is
     *universal approximation* at work: with enough hinges, a network can come as close as we like to
-    any continuous function on a bounded range. Beyond the data they miss by {curve_errors[1]:.1f}.
-    Past its last hinge a network goes straight on, at whatever slope it happened to have. Nor does
-    the theorem promise that there is a function to find, or that we have enough rows to find it.
+    any continuous function on a bounded range. That theorem does not promise that there is a
+    function to find, or that we have enough rows to find it.
+
+    Nor does it say anything about inputs beyond the data, where the networks miss by
+    {curve_errors[1]:.1f}. Past its last hinge a network goes straight on, at whatever slope it
+    happened to have. Keep this picture in mind when we come to prices.
 """)
 
 # %% [markdown]
 # ## The published recipe
 #
 # The notebook trains on the first 80% of the rows and forecasts each of the rest from the ten
-# before it. It does so three times: on prices, on log returns, and on a fractional difference. We
-# follow it, except that $d$ comes from the training rows alone, and that we use several seeds.
+# before it. It does so three times: on the prices themselves, or {term}`levels <level>`, on log
+# {term}`returns <return>`, and on a {term}`fractional difference` of the prices. We follow it with
+# three changes. The order $d$ comes from the training rows alone, all three are tested on the same
+# dates, and we use several seeds in place of one.
 
 # %%
 prices = oos.load(source, column=column, start=start, end=end, **reading)
@@ -167,16 +180,21 @@ record(
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
-    "One-step forecasts in the test period, for {name}. The actual values are in colour.",
+    """One-step forecasts in the test period, for {name}. The actual values are in colour, and a
+    thin grey band holds the forecasts of the single seeds.""",
     alt="""Three panels of actual values and forecasts: levels, returns and the fractional
     difference.""",
 )
 
 # %% [markdown]
 # For a typical price, the top panel is the picture that sells the method. Look closely at its
-# turning points, though, and ask which line turns first. The table has the usual scores: the root
-# mean squared error (RMSE), the mean absolute error (MAE) and $R^2$. Under each we add what the
-# notebook leaves out, the score for forecasting that the price will not change.
+# turning points, though. If the forecast always turns one row after the price, it is only an echo.
+#
+# The table has the notebook's three scores, RMSE, MAE and $R^2$. Read down its columns and never
+# across, because each column scores a different target. Under each score we add what the notebook
+# leaves out: the {term}`naive forecast`, that the price will not change. Its errors on the
+# fractional difference are the same as on the price, since {eq}`eq-inverse` turns one into the
+# other by adding known values.
 
 # %%
 no_change = {
@@ -211,26 +229,27 @@ say("""
     On levels the $R^2$ is {r2[Levels]:.2f}, and on returns {r2[Returns]:.2f}. {r2_impresses:It is
     tempting to conclude that levels are the better input. But each|Each} $R^2$ compares the
     forecast with the mean of its own target, so the two answer different questions. With no network
-    at all, the last price scores {naive_r2:.2f} on levels. The RMSE on levels is
-    {error_ratio[Levels]:.2f} times that of no change. On returns the ratio is
-    {error_ratio[Returns]:.2f}, and on the fractional difference {error_ratio[Fracdiff]:.2f}.
+    at all, the last price scores {naive_r2:.2f} on levels. The fair measure is the network's RMSE
+    over that of no change, where less than 1 is a gain. On levels that ratio is
+    {error_ratio[Levels]:.2f}, on returns {error_ratio[Returns]:.2f}, and on the fractional
+    difference {error_ratio[Fracdiff]:.2f}.
 
-    The learning curves show what training achieves. The network has {weight_count:,} weights and
-    {training_rows:,} rows to fit, so its training loss can fall on anything. Only a falling
-    *validation* loss shows that it has learned something of use. On returns, that loss is at its
-    lowest after about {best_epoch:.0f} epochs. From there on, the network is memorising. In the
-    scatter plots, a flat cloud is a forecast that knows nothing. A diagonal one may only know the
-    last value.
+    The *learning curves* in the top row show the loss after each epoch. The network has
+    {weight_count:,} weights and {training_rows:,} rows to fit, so its training loss would fall even
+    on noise. Only a falling *validation* loss shows that it has learned something of use. On
+    returns, that loss is at its lowest after about {best_epoch:.0f} epochs. From there on, the
+    network is memorising. In the scatter plots, a flat cloud is a forecast that knows nothing. A
+    diagonal one may only know the last value.
 """)
 
 # %% [markdown]
 # ## The audit
 #
 # To rank the three, we must turn each into a forecast of the same thing, the next price, on the
-# same dates. The wrappers of the [evaluation chapter](03_evaluation.ipynb) do that. We walk forward
-# through the second half of the series, training afresh three times, and choosing $d$ again each
-# time. A short series may just be too little for a network, so we also run twenty years of the S&P
-# 500.
+# same dates. The wrappers of the [evaluation chapter](03_evaluation.ipynb) do that, and we score
+# their {term}`skill` against the last price. We {term}`walk forward <walk-forward>` through the
+# second half of the series, training afresh three times, and choosing $d$ again each time. A short
+# series may just be too little for a network, so we also run twenty years of the S&P 500.
 
 
 # %%
@@ -279,9 +298,8 @@ say("""
     beats|None of them beats} the last price significantly. On the S&P 500 the figures are
     {long_skill[Levels]:.2f}, {long_skill[Returns]:.2f} and {long_skill[Fracdiff]:.2f}, and
     {long_winner:there is a winner|there is no winner}. On its levels, single seeds range from
-    {levels_seeds[0]:.2f} to {levels_seeds[1]:.2f}, so the size of the loss would depend on which
-    one a study happened to use. The average can do better than any single seed, because their
-    mistakes partly cancel.
+    {levels_seeds[0]:.2f} to {levels_seeds[1]:.2f}, so how badly the network loses would depend on
+    which one a study happened to use.
 """)
 
 # %% [markdown]
@@ -335,8 +353,8 @@ say("""
 # ### Controls
 #
 # Could our test have found a signal, had there been one? And would it stay quiet on noise? We run
-# the network for returns on synthetic copies of the series: six with coin tosses for directions,
-# and six with a planted signal.
+# the network for returns on two kinds of {term}`control`, both synthetic copies of the series: six
+# with coin tosses for directions, and six with a planted signal.
 
 # %%
 latest = close.tail(1000)
@@ -367,24 +385,31 @@ say("""
 # ## A layer that learns $d$
 #
 # In the [chapter on fractional differencing](04_fracdiff.ipynb) we searched a grid for $d$. But the
-# weights are a smooth function of it,
+# weight $w_k$ that the filter puts on lag $k$ is a smooth function of $d$,
 #
 # $$
 # w_0 = 1, \qquad w_k = w_{k-1} \, \frac{k - 1 - d}{k},
 # $$ (eq-layer-weights)
 #
-# so $d$ can be trained like any other weight. `neural.FracDiff` is a Keras layer that holds one $d$
-# for each feature, and puts it back between 0 and 1 after every step. Its forward pass is
-# {eq}`eq-layer-weights` and a convolution:
+# so $d$ can be nudged like any other weight. A [published article](../docs/reproduced.md) proposes
+# this as a network's first layer, so that the filter is trained and saved with the model.
+# `neural.FracDiff` is such a layer. It holds one $d$ for each input series, or *feature*. It
+# computes {eq}`eq-layer-weights`, and slides those weights along the series, which is called a
+# *convolution*:
 
 # %% tags=["remove-input"]
 oos.show_source(neural.FracDiff.call)
 
 # %% [markdown]
-# First a test with a known answer. Fractionally integrated noise, or ARFIMA(0, $d$, 0), is white
-# noise differenced by $-d$. Differencing it by the true $d$ gives the white noise back, and any
-# other order leaves more variance. So we train the layer alone, to make its output as small as it
-# can. Three simulated series, each from three starts, make nine features.
+# Such a layer runs without complaint even when it is wrong. The article's own has its weights in
+# reverse, so that the largest falls on the oldest price. It also mixes up the features, and never
+# applies its bounds on $d$. Ours puts $d$ back between 0 and 1 after every step, and we test it
+# first on a known answer.
+#
+# Differencing white noise by $-d$ gives a series with a memory of $d$, known as ARFIMA(0, $d$, 0).
+# Differencing that by the true $d$ gives the white noise back, and any other order leaves more
+# variance. So we train the layer alone, to make its output as small as it can. Three simulated
+# series, each from three starts, make nine features.
 
 # %%
 true_d, starts = np.repeat([0.15, 0.4, 0.7], 3), np.tile([0.0, 0.5, 1.0], 3)
@@ -424,8 +449,9 @@ say("""
     All nine end within {d_miss:.3f} of the truth, {d_found:so the layer can estimate memory|which
     is less close than it should be}. The published idea, however, is to put it in front of dense
     layers and let the forecast choose $d$. We try that on 3,000 days of the euro's rate against the
-    dollar, and test on the last 500. The input is the last 30 log rates, and the target is the next
-    return.
+    dollar, and test on the last 500. The layer's 21 weights turn the last 30 log rates into ten
+    inputs for our MLP, and the target is the next return. We start from three values of $d$, and
+    the table gives the range over the seeds.
 """)
 
 # %%
@@ -466,14 +492,14 @@ record(
 say("""
     The learned $d$ runs from {learned_d[0]:.2f} to {learned_d[1]:.2f}, depending on the start and
     the seed, while the skill against a zero return stays between {euro_skill[0]:.3f} and
-    {euro_skill[1]:.3f}. The local Whittle estimate of the memory of the same rows is
-    {euro_memory[0]:.2f} to {euro_memory[1]:.2f}.
+    {euro_skill[1]:.3f}. The [local Whittle estimate](04_fracdiff.ipynb) puts the memory of the
+    training rows between {euro_memory[0]:.2f} and {euro_memory[1]:.2f}.
 
-    There are two reasons for the difference. A dense layer is itself a bank of linear filters, and
-    can make up for most of a change in $d$. And where there is nothing to forecast, every input is
-    equally useless. Either way the loss hardly depends on $d$, and training stops early with $d$
-    near where it began. Read a $d$ learned in this way as one more weight, and not as a fact about
-    the market.
+    Why does the layer's answer depend on its start? A dense layer takes weighted sums of lags, just
+    as the filter does, and can make up for most of a change in $d$. And where there is nothing to
+    forecast, every input is equally useless. Either way the loss hardly depends on $d$, and
+    training stops early with $d$ near where it began. Read a $d$ learned in this way as one more
+    weight, and not as a fact about the market.
 """)
 
 # %% [markdown]
@@ -481,7 +507,8 @@ say("""
 #
 # A network pays when there is a signal and it is not a straight line. Let us plant one. In this
 # simulated market a large move in *either* direction tends to be followed by a rise, and a quiet
-# day by a fall. Correlation cannot see such a rule, because its two halves cancel.
+# day by a fall. A straight line cannot follow such a V, because the slopes of its two arms cancel.
+# So we set the network against an {term}`autoregression` on the same ten lags.
 
 
 # %%
@@ -535,9 +562,10 @@ say("""
 
 # %% [markdown]
 # Real series have such rules too. How far the temperature falls at night depends on the wind and
-# the humidity *together*, and a linear model can only add their effects. We return to the 24-hour
-# weather task, with the same inputs and the tuned ridge regression that did so well there. The
-# network is the one that we used on prices, with 24 outputs.
+# the humidity *together*, and a linear model can only add their effects. We return to the [24-hour
+# weather task](06_linear.ipynb), with the same inputs. The baseline is now the tuned {term}`ridge
+# regression <ridge, lasso>` that did so well there. The network is the one that we used on prices,
+# with 24 outputs. With so many rows, it takes larger batches and stops sooner.
 
 # %%
 station = oos.load_weather()
@@ -596,7 +624,8 @@ say("""
 # :label: mlp-relative
 #
 # With `relative=True`, `oos.Regression` subtracts the latest price from the inputs and the target.
-# Does that repair the network on the levels of the S&P 500?
+# How much does that help the network on the levels of the S&P 500? Is it enough to beat the last
+# price?
 # ```
 #
 # ```{solution-start} mlp-relative
@@ -627,8 +656,9 @@ say("""
 # ```{exercise}
 # :label: mlp-lucky-seed
 #
-# Train 20 seeds on a synthetic copy of the euro's returns whose signs are coin tosses. Pick the
-# seed that does best on 100 test rows. How does it do on the 900 rows after those?
+# Train 20 seeds on a synthetic copy of the euro's returns whose signs are coin tosses
+# (`oos.matched_noise`). Pick the seed that does best on 100 test rows, using the result's
+# `by_seed`. How does it do on the 900 rows after those?
 # ```
 #
 # ```{solution-start} mlp-lucky-seed
@@ -664,7 +694,7 @@ say("""
 # :label: mlp-rows
 #
 # How many rows does the network need to learn the planted rule? Train it on only the latest 250 and
-# 1,000.
+# 1,000, by passing `window=` to `on_planted`.
 # ```
 #
 # ```{solution-start} mlp-rows
@@ -678,10 +708,10 @@ record(by_rows=[[min(skills), max(skills)] for skills in alone])
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
-    With 250 rows, the seeds have skills from {by_rows[0][0]:.2f} to {by_rows[0][1]:.2f}. With 1,000
-    they have {by_rows[1][0]:.2f} to {by_rows[1][1]:.2f}, and with 4,000 {by_rows[2][0]:.2f} to
-    {by_rows[2][1]:.2f}. That is sixteen years of trading days, for a rule far stronger than anyone
-    expects to find in a market.
+    With 250 rows, the seeds have skills from {by_rows[0][0]:.3f} to {by_rows[0][1]:.3f}. With 1,000
+    they have {by_rows[1][0]:.3f} to {by_rows[1][1]:.3f}, and with 4,000 they have
+    {by_rows[2][0]:.3f} to {by_rows[2][1]:.3f}. Four thousand rows are sixteen years of trading
+    days, and this rule is far stronger than anyone expects to find in a market.
 """)
 
 # %% [markdown]
@@ -695,7 +725,7 @@ say("""
     A network on the levels of {name} has an $R^2$ of {r2[Levels]:.2f}, where the last price alone
     has {naive_r2:.2f}. Walking forward, {own_winner:at least one of three networks beats|none of
     three networks beats} that price. On the weather, the same network misses by
-    {weather_mae[Network]:.2f} °C, against {weather_mae[Ridge]:.2f} for the best straight line.
+    {weather_mae[Network]:.2f} °C, against {weather_mae[Ridge]:.2f} for a tuned ridge regression.
 """)
 
 # %% [markdown]
