@@ -10,14 +10,15 @@ Item = TypeVar("Item")
 QUIET_SECONDS = 3.0
 
 
+def is_hidden() -> bool:
+    return os.environ.get("OOS_PROGRESS") == "0"
+
+
 def with_progress(items: Sequence[Item], description: str) -> Iterator[Item]:
     """Yield the items, with a bar once they have taken a while. ``OOS_PROGRESS=0`` hides it."""
     deadline = time.monotonic() + QUIET_SECONDS
     for done, item in enumerate(items):
-        if time.monotonic() > deadline:
-            if os.environ.get("OOS_PROGRESS") == "0":
-                yield from items[done:]
-                return
+        if time.monotonic() > deadline and not is_hidden():
             from tqdm import tqdm  # even a silent bar costs as much as a short run
 
             yield from tqdm(items[done:], description, len(items), leave=False, initial=done)

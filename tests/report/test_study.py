@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from simulated import autocorrelated, walk
+from simulated import autocorrelated, noise, prices, walk
 
 import outofsample as oos
-from outofsample.report import workers
+from outofsample.report import pools, workers
 from outofsample.report.parcel import Parcel
 from outofsample.report.study import with_discoveries
 
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 MODULE = """
 from dataclasses import dataclass
 
@@ -90,6 +91,37 @@ def test_a_wide_file_a_long_file_and_a_frame_agree():
         pd.testing.assert_frame_equal(other, first, check_dtype=False)
 
 
+@pytest.mark.parametrize("layout", ["wide", "long"])
+def test_a_bad_ticker_loses_only_its_own_row(layout):
+    closes = pd.DataFrame({name: walk(40, seed).round(4) for seed, name in enumerate("ABCD")})
+    table = closes.astype(object).assign(C=np.nan)
+    table.iloc[5, 1] = "oops"
+    if layout == "long":
+        table = table.rename_axis(columns="ticker").stack().rename("close")
+    table.to_csv("many.csv")
+    found = oos.study("many.csv", jobs=1)
+    errors = found.table["error"].dropna()
+    assert list(found.table.index) == list("ABCD") and list(errors.index) == ["B", "C"]
+    assert errors["B"].startswith("many.csv: Row") and "'oops'" in errors["B"]
+    assert errors["C"] == "Every price is blank."
+    assert found.verdicts["D"].subject.close.to_list() == closes["D"].to_list()
+
+
+def test_tickers_that_could_not_share_a_frame_are_each_examined():
+    hours = pd.date_range("2024-01-01", periods=40, freq="h", tz="UTC")
+    series = {
+        "daily": walk(40).tz_localize("UTC"),
+        "hourly": prices(noise(40), hours),
+        "twice": pd.concat([walk(40), walk(1, seed=1)]).tz_localize("UTC"),
+        "short": walk(5).tz_localize("UTC"),
+    }
+    pd.concat(series, names=["ticker", "date"]).to_csv("long.csv")
+    found = oos.study("long.csv", column="close", jobs=1)
+    assert list(found.verdicts) == ["daily", "hourly"]
+    assert "2010-01-04 has rows with different values" in found.table["error"]["twice"]
+    assert found.table["error"]["short"].startswith("A verdict needs")
+
+
 def test_series_of_one_name_keep_a_row_each():
     found = oos.study([walk(40, 1), walk(40, 2)], jobs=1)
     assert list(found.verdicts) == ["Your series", "Your series (2)"]
@@ -113,6 +145,56 @@ def test_a_model_that_fails_on_one_series_loses_only_that_row():
     series = {"high": walk(100), "low": walk(100) / 10}
     found = oos.study(series, models={"Mine": Fussy()}, jobs=1)
     assert list(found.verdicts) == ["high"] and "ZeroDivision" in found.table["error"]["low"]
+
+
+def fatal_rule(marker=None):
+    """Make a rule that kills its worker on low prices: always, or until `marker` exists."""
+    tester = os.getpid()
+
+    def rule(close):
+        if close.iloc[0] < 50 and not (marker and marker.exists()):
+            assert os.getpid() != tester, "This would have killed the reader's own process."
+            if marker:
+                marker.touch()
+            os._exit(1)
+        return close > 0
+
+    return {"Fatal": rule}
+
+
+def test_a_series_that_kills_its_worker_loses_only_its_own_row():
+    series = {"first": walk(40), "low": walk(100) / 10, "third": walk(40, 1), "last": walk(40, 2)}
+    for resumed in (0, 3):
+        found = oos.study(series, rules=fatal_rule(), jobs=2)
+        assert found.table["error"].dropna().to_dict() == {"low": pools.DIED.reason}
+        assert (len(found.verdicts), found.resumed) == (3, resumed)
+
+
+def test_a_worker_that_dies_once_loses_nothing(tmp_path):
+    series = {"low": walk(100) / 10, "other": walk(40)}
+    found = oos.study(series, rules=fatal_rule(tmp_path / "died"), jobs=2, cache=False)
+    assert (tmp_path / "died").exists() and list(found.verdicts) == ["low", "other"]
+
+
+@pytest.mark.parametrize(("retries", "failure"), [(0, pools.DIED), (3, pools.CLUSTER_LOST)])
+def test_a_cluster_that_loses_its_last_worker_ends_the_study(retries, failure, monkeypatch):
+    from distributed import LocalCluster
+
+    with LocalCluster(n_workers=0, processes=True, **LOOPBACK) as cluster:
+        cluster.scheduler.allowed_failures = retries
+        alone = ["--host=127.0.0.1", "--nthreads=1", "--no-nanny", "--no-dashboard"]
+        command = [sys.executable, "-m", "dask", "worker", cluster.scheduler_address, *alone]
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as worker:
+            try:
+                cluster.wait_for_workers(1, timeout=120)
+                options = {"rules": fatal_rule(), "scheduler": cluster.scheduler_address}
+                oos.study({"kept": walk(40)}, **options)
+                monkeypatch.setattr(pools, "REJOIN_SECONDS", 0.1)
+                monkeypatch.setattr(pools, "WATCH_SECONDS", 0.5)
+                found = oos.study({"kept": walk(40), "low": walk(100) / 10}, **options)
+            finally:
+                worker.kill()
+    assert list(found.verdicts) == ["kept"] and found.table["error"]["low"] == failure.reason
 
 
 def test_an_interrupted_study_resumes(monkeypatch):
@@ -196,8 +278,7 @@ def test_processes_and_a_cluster_that_cannot_see_the_files_give_identical_result
 
     elsewhere = tmp_path / "elsewhere"
     elsewhere.mkdir()
-    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=1, threads_per_worker=2, **local) as cluster:
+    with LocalCluster(n_workers=1, threads_per_worker=2, **LOOPBACK) as cluster:
         with Client(cluster) as client:
             client.run(os.chdir, elsewhere)
             client.run(lambda path: sys.path.remove(path), str(tmp_path))

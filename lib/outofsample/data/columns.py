@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from outofsample.data.files.damage import refuse_damaged
 from outofsample.data.files.layout import Table
@@ -12,14 +11,13 @@ from outofsample.data.values.cells import refuse
 from outofsample.data.values.numbers import is_unit, read_numbers
 from outofsample.data.wording import listed
 from outofsample.errors import InputError
+from outofsample.inputs import Floats
 
 BAR = (*RANGE, "close", "volume")
 NOT_VOLUME = {"avg", "average", "ma", "change", "implied", "ratio", "%"}
 
 
-def select_prices(
-    table: Table, instrument: Instrument, chosen: int | None, *, close_only: bool = False
-) -> pd.DataFrame:
+def select_prices(table: Table, instrument: Instrument, chosen: int | None) -> pd.DataFrame:
     """Return `close`, with `open`, `high`, `low` and `volume` where they belong to it."""
     roles = _roles(table, instrument)
     if chosen is None:
@@ -31,34 +29,27 @@ def select_prices(
             f"No column is called close. Pass column= (--column) with one of {choices}{example}."
         )
     name = table.names[chosen]
-    cells = table.column(chosen).iloc[instrument.rows]
-    prices = {"close": read_numbers(cells, table.decimal)}
-    refuse_damaged(cells, prices["close"], table.short_lines[instrument.rows])
-    used, blank = {chosen}, np.isnan(prices["close"])
+    close, scale = read_close(table, instrument, chosen)
+    prices, blank = {"close": close}, np.isnan(close)
+    used = {chosen, _unadjusted(roles, chosen)}
 
-    def read(position: int, skip: NDArray[np.bool_]) -> NDArray[np.float64]:
+    def read(position: int) -> Floats:
         used.add(position)
         column = table.column(position).iloc[instrument.rows]
-        remarks = skip.any() and column[skip].notna().any()
-        return read_numbers(column.mask(skip) if remarks else column, table.decimal)
+        # A row without a price may hold a remark, such as a dividend, where the rest would be.
+        remarks = blank.any() and column[blank].notna().any()
+        return read_numbers(column.mask(blank) if remarks else column, table.decimal)
 
-    role = next((role for role in CLOSES if roles.get(role) == chosen), None)
-    plain = next((roles[role] for role in CLOSES[1:] if role in roles), None)
-    scale = None
     notes = [
         f"The price is column {name!r}{f' of {instrument.ticker}' if instrument.ticker else ''}."
     ]
-    if role == "adjusted" and plain is not None:
-        close = read(plain, np.zeros_like(blank))
-        scale = _adjustment(cells, prices["close"], close, table.names[plain])
-    if role and not close_only:
-        # A row without a price may hold a remark, such as a dividend, where the rest would be.
-        prices |= {part: read(roles[part], blank) for part in RANGE if part in roles}
+    if chosen in map(roles.get, CLOSES):
+        prices |= {part: read(roles[part]) for part in RANGE if part in roles}
         if len(prices) > 1 and scale is not None and (scale[~blank] != 1).any():
             prices |= {part: prices[part] * scale for part in RANGE if part in prices}
             notes.append("Open, high and low were scaled with the adjusted close.")
         if "volume" in roles:
-            prices["volume"] = read(roles["volume"], blank)
+            prices["volume"] = read(roles["volume"])
     if unused := [table.names[i] for i in instrument.columns if i not in used]:
         notes.append(f"Columns not used: {listed(unused, 8)}.")
     dates, date_notes = table.stamps.index(instrument.rows)
@@ -66,6 +57,24 @@ def select_prices(
     label = str(name) if instrument.ticker in str(name) else f"{instrument.ticker} {name}"
     bars.attrs = {"column": label, "notes": (*notes, *table.notes, *date_notes)}
     return bars
+
+
+def read_close(table: Table, instrument: Instrument, chosen: int) -> tuple[Floats, Floats | None]:
+    """Return the prices in a column and, if they are adjusted, their ratio to the plain close."""
+    cells = table.column(chosen).iloc[instrument.rows]
+    prices = read_numbers(cells, table.decimal)
+    refuse_damaged(cells, prices, table.short_lines[instrument.rows])
+    if (plain := _unadjusted(_roles(table, instrument), chosen)) is None:
+        return prices, None
+    close = read_numbers(table.column(plain).iloc[instrument.rows], table.decimal)
+    name = table.names[plain]
+    refuse(
+        cells,
+        (~np.isnan(close) & np.isnan(prices)) | ((close == 0) & (prices != 0)),
+        f"which does not go with its {name!r}. Complete the row, or pass column={name!r} "
+        "(--column) for unadjusted prices.",
+    )
+    return prices, np.divide(prices, close, out=np.ones_like(close), where=close != 0)
 
 
 def default_close(table: Table, instrument: Instrument) -> int | None:
@@ -100,13 +109,8 @@ def _roles(table: Table, instrument: Instrument) -> dict[str, int]:
     return roles
 
 
-def _adjustment(
-    cells: pd.Series, adjusted: NDArray[np.float64], close: NDArray[np.float64], name: str | int
-) -> NDArray[np.float64]:
-    refuse(
-        cells,
-        (~np.isnan(close) & np.isnan(adjusted)) | ((close == 0) & (adjusted != 0)),
-        f"which does not go with its {name!r}. Complete the row, or pass column={name!r} "
-        "(--column) for unadjusted prices.",
-    )
-    return np.divide(adjusted, close, out=np.ones_like(close), where=close != 0)
+def _unadjusted(roles: dict[str, int], chosen: int) -> int | None:
+    """Find the plain close that stands beside an adjusted one."""
+    if roles.get("adjusted") != chosen:
+        return None
+    return next((roles[role] for role in CLOSES[1:] if role in roles), None)

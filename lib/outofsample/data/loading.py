@@ -5,7 +5,7 @@ import pandas as pd
 from outofsample.data.columns import select_prices
 from outofsample.data.instruments import choose
 from outofsample.data.options import Options
-from outofsample.data.panel import read_panel
+from outofsample.data.panel import Closes, read_closes
 from outofsample.data.rows import Date, between, tidy_rows
 from outofsample.data.sources import Source, bundled, name_of, naming, read_table
 from outofsample.errors import InputError
@@ -66,11 +66,8 @@ def load(
     >>> load("btc").attrs["notes"]
     ("The price is column 'Adj Close'.", 'Left out 4 rows without a price.')
     """
-    rows = _rows(source, column, start, end, Options(dayfirst, decimal, sheet, encoding))
-    with naming(rows.attrs["name"]):
-        if rows["close"].isna().all():
-            raise InputError(f"Column {rows.attrs['column']!r} is blank on all those dates.")
-        return tidy_rows(rows, _later_wins(source))
+    options = Options(dayfirst, decimal, sheet, encoding)
+    return tidied(_rows(source, column, start, end, options), source)
 
 
 def load_raw(
@@ -128,9 +125,21 @@ def load_many(
     """
     options, name = Options(dayfirst, decimal, sheet, encoding), name_of(source)
     with naming(name):
-        panel = read_panel(read_table(source, options), column, start, end, _later_wins(source))
+        panel = closes_in(source, column, options).side_by_side(start, end)
     panel.attrs["name"] = name
     return panel
+
+
+def closes_in(source: Source, column: str | int | None, options: Options) -> Closes:
+    return read_closes(read_table(source, options), column, _later_wins(source))
+
+
+def tidied(rows: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """Turn what :func:`load_raw` gives into what :func:`load` does, with no second reading."""
+    with naming(rows.attrs["name"]):
+        if rows["close"].isna().all():
+            raise InputError(f"Column {rows.attrs['column']!r} is blank on all those dates.")
+        return tidy_rows(rows, _later_wins(source))
 
 
 def _rows(

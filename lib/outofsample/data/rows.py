@@ -1,7 +1,7 @@
 """Choose the rows to keep: within a period, with a price, and once each."""
 
 import datetime
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import pandas as pd
 
@@ -10,16 +10,13 @@ from outofsample.errors import InputError
 from outofsample.inputs import row_label
 
 Date: TypeAlias = str | datetime.date | None
+Rows = TypeVar("Rows", pd.Series, pd.DataFrame)
 
 
 def tidy_rows(rows: pd.DataFrame, later_wins: bool) -> pd.DataFrame:
     """Sort the rows, and leave out blanks and repeats, counting both in ``attrs``."""
     priced = rows.dropna(subset="close").sort_index(kind="stable")
-    prices = priced
-    if not priced.index.is_unique:
-        if not later_wins:
-            _refuse_conflicts(priced)
-        prices = priced[~priced.index.duplicated(keep="last")]
+    prices = without_repeats(priced, later_wins)
     blank, repeated = len(rows) - len(priced), len(priced) - len(prices)
     notes = (
         *rows.attrs["notes"],
@@ -28,6 +25,14 @@ def tidy_rows(rows: pd.DataFrame, later_wins: bool) -> pd.DataFrame:
     )
     prices.attrs |= {"blank_rows": blank, "repeated_rows": repeated, "notes": notes}
     return prices
+
+
+def without_repeats(rows: Rows, later_wins: bool) -> Rows:
+    if rows.index.is_unique:
+        return rows
+    if not later_wins:
+        _refuse_conflicts(pd.DataFrame(rows))
+    return rows.loc[~rows.index.duplicated(keep="last")]
 
 
 def between(rows: pd.DataFrame, start: Date, end: Date) -> pd.DataFrame:

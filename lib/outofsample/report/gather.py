@@ -9,8 +9,10 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from outofsample.data.loading import load_many
-from outofsample.data.sources import Source, bundled
+from outofsample.data.loading import closes_in
+from outofsample.data.options import Options
+from outofsample.data.rows import Date
+from outofsample.data.sources import Source, bundled, name_of
 from outofsample.data.yahoo.prices import ticker_of
 from outofsample.errors import InputError
 from outofsample.progress import with_progress
@@ -36,7 +38,7 @@ class Failure:
             reason = f"{type(error).__name__}: {getattr(error, 'strerror', None) or error}"
         if isinstance(source, str | os.PathLike):
             path = Path(os.path.expanduser(source))  # noqa: PTH111 (as the loader spells it)
-            reason = reason.replace(str(path), path.name).removeprefix(f"{path.name}: ")
+            reason = reason.replace(str(path), path.name)
         return cls(printable(" ".join([reason, *getattr(error, "__notes__", [])])))
 
 
@@ -49,7 +51,10 @@ def gather(sources: Sources, settings: Settings, **reading: Any) -> dict[str, Su
             while name in found:
                 copies += 1
                 name = f"{own_name} ({copies})"
-            found[name] = replace(outcome, name=name) if isinstance(outcome, Subject) else outcome
+            if isinstance(outcome, Subject):
+                found[name] = replace(outcome, name=name)
+            else:  # the row has the name already
+                found[name] = Failure(outcome.reason.removeprefix(f"{own_name}: "))
     if not found:
         raise InputError("There is nothing to study. Give files, or the folder that holds them.")
     return found
@@ -92,7 +97,7 @@ def _series_in(
     source: Prices, given_name: str | None, settings: Settings, reading: dict[str, Any]
 ) -> Iterator[tuple[str, Subject | Failure]]:
     if isinstance(source, pd.DataFrame) and (reading["column"] or "close") not in source:
-        yield from _columns_of(source, settings, start=reading["start"], end=reading["end"])
+        yield from _each_of(source.items(), settings, reading)
         return
     outcome = _read(source, settings, **reading)
     if isinstance(outcome, Subject):
@@ -101,25 +106,49 @@ def _series_in(
         label = source.name if isinstance(source, pd.Series) else None
         yield given_name or printable(label or "Your series"), outcome
     else:
-        panel = pd.DataFrame()
+        closes = {}
         try:
-            if not ticker_of(source):  # a ticker is one series, and has just failed to download
-                panel = load_many(source, **reading)
+            closes = _closes_in(source, **reading)
         except Exception as error:
             # With no column asked for, the first error may say only that there are several.
             outcome = Failure.of(error, source) if reading["column"] is None else outcome
-        if panel.shape[1] > 1:
-            yield from _columns_of(panel, settings)
+        if len(closes) > 1:
+            yield from _each_of(closes.items(), settings, reading)
         else:
             yield given_name or printable(Path(source).name), outcome
 
 
-def _columns_of(
-    panel: pd.DataFrame, settings: Settings, **period: Any
+def _closes_in(
+    source: Source, column: str | int | None, start: Date, end: Date, **options: Any
+) -> dict[str, pd.Series | Failure]:
+    if ticker_of(source):  # a ticker is one series, and has just failed to download
+        return {}
+    found = closes_in(source, column, Options(**options))
+    closes: dict[str, pd.Series | Failure] = {}
+    for ticker, close in found.by_ticker.items():
+        if isinstance(close, InputError):
+            closes[ticker] = Failure(printable(f"{name_of(source)}: {close}"))
+        else:
+            closes[ticker] = ordered = close.sort_index()
+            ordered.attrs["notes"] = tuple(found.notes)
+    return closes
+
+
+def _each_of(
+    closes: Iterable[tuple[object, pd.Series | Failure]],
+    settings: Settings,
+    reading: dict[str, Any],
 ) -> Iterator[tuple[str, Subject | Failure]]:
-    for name, closes in panel.items():
-        # A blank here may be only a date on which another series traded.
-        yield printable(name), _read(closes.dropna(), settings, **period)
+    for label, close in closes:
+        name = printable(label)
+        if isinstance(close, Failure):
+            yield name, close
+        elif not close.count():
+            yield name, Failure("Every price is blank.")
+        else:
+            # A blank here may be only a date on which another series traded.
+            priced = close.dropna().rename(name)
+            yield name, _read(priced, settings, start=reading["start"], end=reading["end"])
 
 
 def _read(source: Prices, settings: Settings, **reading: Any) -> Subject | Failure:

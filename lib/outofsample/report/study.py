@@ -19,9 +19,10 @@ from outofsample.models.protocol import Model
 from outofsample.report import files
 from outofsample.report.gather import Failure, Sources, gather
 from outofsample.report.settings import MAX_ROWS, Entrants, Rule, Settings
+from outofsample.report.shelf import Shelf
 from outofsample.report.subject import Subject
 from outofsample.report.verdict import CONTESTS, QUESTIONS, Verdict
-from outofsample.report.workers import Shelf, examine_all
+from outofsample.report.workers import examine_all
 from outofsample.results import Result
 
 #: The columns that are a fact of one answer.

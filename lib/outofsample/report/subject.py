@@ -9,7 +9,7 @@ import pandas as pd
 
 from outofsample.data.calendar import period_name
 from outofsample.data.future_dates import next_dates
-from outofsample.data.loading import load, load_raw
+from outofsample.data.loading import load_raw, tidied
 from outofsample.data.rows import between, tidy_rows
 from outofsample.data.sources import Source, naming
 from outofsample.errors import InputError
@@ -46,7 +46,8 @@ class Subject:
             with naming(raw.attrs["name"]):
                 prices = tidy_rows(raw, later_wins=False)
         else:
-            prices, raw = load(source, **reading), load_raw(source, **reading)
+            raw = load_raw(source, **reading)
+            prices = tidied(raw, source)
         name, notes = printable(prices.attrs["name"]), list(map(printable, prices.attrs["notes"]))
         if len(prices) < FEWEST_ROWS:
             raise InputError(

@@ -12,6 +12,7 @@ from outofsample.data.wording import quoted
 from outofsample.errors import InputError
 
 TEXT = pd.ArrowDtype(pa.large_string())
+LONG = 10_000
 
 
 def as_text(cells: pd.Series) -> pd.Series:
@@ -56,7 +57,8 @@ def to_datetimes(text: pd.Series, *, zoned: bool = False) -> pd.DatetimeIndex:
 
 def _cast(text: pd.Series, kind: pa.DataType) -> NDArray[Any]:
     cells = pa.array(text)
-    cells[:10].cast(kind)  # a cast fails slowly, since it carries on to the last cell
+    if len(cells) > LONG:
+        cells[:10].cast(kind)  # a cast fails slowly, since it carries on to the last cell
     return np.asarray(cells.cast(kind))
 
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -48,7 +49,7 @@ def find_decimal(columns: Iterable[pd.Series], comma_separated: bool) -> str | N
     """Return the mark that the first telling number shows, or None where none tells."""
     written = [cells for cells in columns if not pd.api.types.is_numeric_dtype(cells)]
     any_whole = False
-    for cells in (*(cells.iloc[:SAMPLE_ROWS] for cells in written), *written):
+    for cells in chain((cells.iloc[:SAMPLE_ROWS] for cells in written), written):
         text = as_text(cells[_is_written(cells)] if cells.dtype == object else cells)
         if text.str.isdigit().all():
             continue

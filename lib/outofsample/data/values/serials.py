@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from outofsample.data.calendar import DAY
 from outofsample.data.values.cells import matches, parts, tidy, to_floats
+from outofsample.inputs import Floats
 
 GROUPED = r"\d{1,3}(?:[,. ]\d{3}){3,}"
 SERIAL = rf"-?\d{{4,19}}(?:[.,]\d+)?|{GROUPED}"
@@ -14,12 +16,13 @@ COMPACT = (
 SPREADSHEET_ORIGIN = pd.Timestamp("1899-12-30")
 SPREADSHEET_DAYS = (10_000, 73_051)  # 1927 to 2100: smaller numbers are more likely counts
 UNIX_SECONDS = (1e8, 5e9)  # 1973 to 2128
-DAY = 86_400
+UNIX_UNITS = np.array([1, 1e3, 1e6, 1e9])
 
 
 def read_serials(text: pd.Series) -> tuple[pd.DatetimeIndex, list[str]] | None:
     """Read numbers as dates of one kind, with a note of which. Return None if no kind fits."""
-    if not text.str.isdigit().all():
+    plain = text.str.isdigit().all()
+    if not plain:
         text = tidy(text)
         if not matches(text, SERIAL).all():
             return None
@@ -28,22 +31,26 @@ def read_serials(text: pd.Series) -> tuple[pd.DatetimeIndex, list[str]] | None:
     if matches(text[:1], GROUPED)[0]:
         text = text.str.replace(r"\D", "", regex=True)
     try:
-        values = to_floats(text.str.replace(",", "."))
+        values = to_floats(text if plain else text.str.replace(",", "."))
     except ValueError:  # only some are grouped
         return None
     if SPREADSHEET_DAYS[0] <= values.min() and values.max() < SPREADSHEET_DAYS[1]:
         dates = SPREADSHEET_ORIGIN + pd.to_timedelta(np.rint(values * DAY).astype(int), unit="s")
         return dates, ["Dates were read as a spreadsheet's serial numbers."]
     # Each row has its own unit, since exchanges change theirs, unless the times reach back to 1970.
-    sizes = np.maximum(abs(values), UNIX_SECONDS[0])
-    thousands = np.floor(np.log10(sizes / UNIX_SECONDS[0]) / 3)
-    if (sizes / 1000**thousands > UNIX_SECONDS[1]).any() or values.min() < UNIX_SECONDS[0]:
-        thousands[:] = thousands.max()
-    seconds = values / 1000**thousands
-    if not UNIX_SECONDS[0] < abs(seconds).max() < UNIX_SECONDS[1]:
+    per_second = _per_second(abs(values).max())
+    if values.min() >= UNIX_SECONDS[0] and _per_second(values.min()) != per_second:
+        own = _per_second(values)
+        per_second = per_second if (values / own > UNIX_SECONDS[1]).any() else own
+    if not UNIX_SECONDS[0] < abs(values / per_second).max() < UNIX_SECONDS[1]:
         return None
-    ticks = np.rint(values * 1000 ** (2 - thousands)).astype("datetime64[us]")
+    ticks = np.rint(values * (1e6 / per_second)).astype(np.int64).view("datetime64[us]")
     return pd.DatetimeIndex(ticks), ["Dates were read as Unix times, so they are in UTC."]
+
+
+def _per_second(sizes: Floats | float) -> Floats:
+    """Tell seconds, milliseconds, microseconds and nanoseconds apart by the size of the count."""
+    return np.asarray(UNIX_UNITS[np.digitize(sizes, UNIX_SECONDS[0] * UNIX_UNITS[1:])])
 
 
 def _compact(pieces: pd.DataFrame) -> pd.DatetimeIndex:
