@@ -11,6 +11,7 @@ import outofsample as oos
         ("B", "day", 261),
         ("W", "week", 52),
         ("ME", "month", 12),
+        ("YS", "year", 1),
         ("4h", "bar", 2191.5),
     ],
 )

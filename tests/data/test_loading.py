@@ -155,7 +155,7 @@ def test_bad_files_are_refused_with_the_cause(csv, text, cause):
     ("source", "options", "cause"),
     [
         ("bitcoin", {}, "bundled series are btc"),
-        (".", {}, "no file"),
+        (".", {}, "a folder, and no file"),
         (pd.DataFrame(), {}, "not DataFrame"),
         ("btc", {"column": "Last"}, "Choose from 'Open'"),
         ("btc", {"start": "2030"}, "runs from 2020-01-01 to 2021-10-27"),

@@ -5,8 +5,9 @@ import sys
 from pathlib import Path
 
 import matplotlib.pyplot as plt
+import pandas as pd
 import pytest
-from simulated import walk
+from simulated import noise, prices, walk
 from site_audit import PHONE
 
 import outofsample as oos
@@ -83,6 +84,21 @@ def test_the_study_command_reads_a_list_and_shows_progress(capsys, monkeypatch):
     assert "earlier run" in capsys.readouterr().err
     assert Path("study.html").exists() and Path("study.csv").exists()
     assert cli.main(["study", "absent.csv"]) == 2
+
+
+def test_series_that_fail_alike_are_listed_together(capsys):
+    walk(40).to_frame("A").assign(B=None, C=None, D=walk(40, 1)).to_csv("wide.csv")
+    assert cli.main(["study", "wide.csv"]) == 0
+    assert "oos: B, C: Every price is blank.\n" in capsys.readouterr().err
+    assert "<b>B, C</b>: Every" in Path("study.html").read_text(encoding="utf-8")
+
+
+def test_midnight_keeps_its_time_in_an_hourly_series():
+    found = oos.study(prices(noise(48), pd.date_range("2024-01-01", periods=48, freq="h")))
+    (hourly,) = found.verdicts.values()
+    assert "The forecast for 2024-01-03 00:00 is" in hourly.outlook.text
+    for each in (found, hourly):
+        assert ">2024-01-03 00:00<" in each.save("page.html").read_text(encoding="utf-8")
 
 
 def test_no_name_becomes_a_formula():

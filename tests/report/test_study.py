@@ -122,6 +122,19 @@ def test_tickers_that_could_not_share_a_frame_are_each_examined():
     assert found.table["error"]["short"].startswith("A verdict needs")
 
 
+@pytest.mark.parametrize("header", [["Otwarcie", "Najwyzszy", "Najnizszy", "Zamkniecie"], False])
+def test_the_parts_of_one_bar_are_not_taken_for_four_series(header):
+    ends = walk(41).to_frame().assign(open=walk(41).shift()).dropna()
+    bars = ends.assign(high=ends.max(axis=1) + 0.1, low=ends.min(axis=1) - 0.1)
+    bars[["open", "high", "low", "close"]].to_csv("bars.csv", header=header)
+    (error,) = oos.study("bars.csv").table["error"]
+    assert error.startswith("No column is called close. Pass column=")
+
+    ranked = {name: walk(40, seed) * (1 + seed) for seed, name in enumerate("ABCD")}
+    pd.DataFrame(ranked).to_csv("tickers.csv")
+    assert list(oos.study("tickers.csv", jobs=1).verdicts) == list("ABCD")
+
+
 def test_series_of_one_name_keep_a_row_each():
     found = oos.study([walk(40, 1), walk(40, 2)], jobs=1)
     assert list(found.verdicts) == ["Your series", "Your series (2)"]
@@ -291,7 +304,12 @@ def test_processes_and_a_cluster_that_cannot_see_the_files_give_identical_result
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"jobs": 0}, "jobs"), ({"decimal": ";"}, "decimal"), ({"scheduler": "no://"}, "No Dask")],
+    [
+        ({"jobs": 0}, "jobs"),
+        ({"decimal": ";"}, "decimal"),
+        ({"scheduler": "no://"}, "No Dask"),
+        ({"end": "01/02/2020"}, "year-first"),
+    ],
 )
 def test_a_bad_option_stops_the_study(options, message):
     with pytest.raises(oos.InputError, match=message):

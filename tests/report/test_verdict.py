@@ -63,6 +63,7 @@ def test_intervals_follow_a_volatility_that_can_be_forecast():
     assert wild.volatility_forecastable and calm.volatility_forecastable
     assert half_width(wild) > 2 * half_width(calm)
     assert wild.outlook.facts["past_coverage"] == pytest.approx(0.9, abs=0.03)
+    assert "So small a gain" not in wild.volatility.text
 
 
 def test_a_winning_model_keeps_its_centre_and_its_interval_follows_volatility():
@@ -97,6 +98,11 @@ def test_a_stationary_series_is_told_from_a_walk():
     assert not wandering.facts["stationary"] and wandering.facts["d"] > 0
 
 
+def test_blanks_that_may_be_holidays_are_called_so():
+    assert "holiday" in oos.verdict(walk(40).mask(np.arange(40) == 7)).data.text
+    assert "holiday" not in oos.verdict(walk(40).mask(np.arange(40) // 5 == 2)).data.text
+
+
 def test_an_unadjusted_split_is_listed():
     close = walk(60)
     assert oos.verdict(close).data.short == "Yes"
@@ -127,6 +133,11 @@ def test_a_question_that_cannot_apply_says_why_and_the_rest_run(close, skipped, 
 def test_rounding_in_moves_of_one_size_is_no_volatility():
     found = oos.verdict(prices(0.01 * np.sign(noise(110))))
     assert found.price.applies and "same size" in found.volatility.text
+
+
+def test_a_slight_win_on_volatility_carries_a_warning():
+    lucky = oos.verdict(walk(140, seed=3))  # one of the few walks that win by chance
+    assert lucky.volatility_forecastable and "So small a gain" in lucky.volatility.text
 
 
 def test_flat_stretches_are_not_taken_for_a_calm_market():

@@ -16,11 +16,12 @@ PERIOD_NAMES = {
     "week": WEEK,
     "month": 30.4 * DAY,
     "quarter": 91.3 * DAY,
+    "year": 365.25 * DAY,
 }
 
 
 def period_name(dates: pd.Index) -> str:
-    """Name the usual step between rows, for use in a sentence: "day", "week", or else "bar".
+    """Name the usual step between rows, for a sentence: "minute" up to "year", or else "bar".
 
     Examples
     --------

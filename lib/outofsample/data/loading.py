@@ -83,7 +83,7 @@ def load_raw(
 ) -> pd.DataFrame:
     """Load the same rows as :func:`load`, untidied: in file order, with blanks and repeats.
 
-    Pass the result to :func:`quality` to see what is wrong with a source.
+    The arguments are the same. Pass the result to :func:`quality` to see what is wrong.
 
     Examples
     --------

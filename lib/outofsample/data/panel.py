@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from outofsample.data.columns import default_close, read_close
@@ -20,6 +21,22 @@ class Closes:
     by_ticker: dict[str, pd.Series | InputError]
     notes: list[str]
     repeated: int
+
+    def are_one_bar(self) -> bool:
+        """Tell by their values whether the first four are an open, a high, a low and a close.
+
+        Two of those always enclose the others, which keep changing places. Tickers seldom do.
+        """
+        parts = [close for close in self.by_ticker.values() if isinstance(close, pd.Series)][:4]
+        if len(parts) < 4 or not all(part.index.equals(parts[0].index) for part in parts):
+            return False
+        bars = np.column_stack(parts)
+        bars = bars[~np.isnan(bars).any(axis=1)]
+        if len(bars) < 2:
+            return False
+        low, one, other, high = bars[:, bars.mean(axis=0).argsort()].T
+        enclosed = (low <= np.minimum(one, other)) & (np.maximum(one, other) <= high)
+        return bool(enclosed.mean() > 0.9 and np.diff(one > other).mean() > 0.2)
 
     def side_by_side(self, start: Date, end: Date) -> pd.DataFrame:
         priced = {}

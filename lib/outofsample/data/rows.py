@@ -43,11 +43,19 @@ def between(rows: pd.DataFrame, start: Date, end: Date) -> pd.DataFrame:
     last = dates.max() if end is None else _bounds(end, "end", dates.tz)[1]
     kept = rows[(dates >= first) & (dates <= last)]
     if kept.empty:
+        ends = {"start": start, "end": end}
+        given = " and ".join(f"{name}={date}" for name, date in ends.items() if date is not None)
         raise InputError(
-            f"No rows lie between start={start} and end={end}. "
+            f"With {given}, no rows are left. "
             f"The data runs from {dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}."
         )
     return kept
+
+
+def require_dates(**ends: Date) -> None:
+    for name, date in ends.items():
+        if date is not None:
+            _bounds(date, name, None)
 
 
 def _bounds(

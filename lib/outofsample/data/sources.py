@@ -61,7 +61,9 @@ def _bundled_frame(dataset: Dataset) -> pd.DataFrame:
 
 def _file(source: Source) -> Path:
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path raises on an unknown ~name)
-    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an over-long name)
+    if os.path.isdir(path):  # noqa: PTH112 (Path raises on an over-long name)
+        raise InputError("It is a folder, and no file. Pass one of its files, or use oos study.")
+    if not os.path.isfile(path):  # noqa: PTH113
         series = ", ".join(entry.name for entry in catalog().values() if not entry.table)
         raise InputError(
             f"There is no file at {path}, and the bundled series are {series}. "

@@ -7,7 +7,11 @@ from outofsample.neural.networks import Builder
 
 
 def mlp(shape: tuple[int, ...], outputs: int) -> keras.Model:
-    """Build the published perceptron, with hidden layers of 64 and 32 units."""
+    """Build the published perceptron, with hidden layers of 64 and 32 units.
+
+    Pass the function itself, as in ``Ensemble(mlp)``, which calls it with the `shape` of one
+    sample and the number of `outputs`. The other architectures are used in the same way.
+    """
     model = keras.Sequential(
         [
             keras.Input(shape),
@@ -67,7 +71,10 @@ def small_cnn(shape: tuple[int, ...], outputs: int) -> keras.Model:
 
 
 def for_variance(build: Builder) -> Builder:
-    """Give a network a positive output and the QLIKE loss. Train it with unscaled targets."""
+    """Give a network a positive output and the QLIKE loss.
+
+    Train it on unscaled targets: ``Ensemble(for_variance(mlp), scale_targets=None)``.
+    """
 
     def positive(shape: tuple[int, ...], outputs: int) -> keras.Model:
         ending = layers.Activation("exponential")

@@ -29,7 +29,7 @@ def skill_intervals(ax: Axes, comparisons: pd.DataFrame) -> None:
 
 
 def fan(ax: Axes, history: pd.Series, result: ForecastResult) -> None:
-    """Draw the latest values of a series, then a forecast with its interval."""
+    """Draw `history`, then a `result` of :func:`outofsample.forecast` with its interval."""
     ahead = result.frame
     ax.plot(history, color=COLORS["levels"], label="Known")
     ax.plot(ahead["forecast"], color=COLORS["model"], linewidth=2, label="Forecast")

@@ -45,6 +45,7 @@ class Answer(Result):
 
     @property
     def won(self) -> bool:
+        """Whether this is a contest, and an entry won it at the 5% level."""
         return self.pvalue is not None and self.pvalue < ALPHA
 
     def _summary(self) -> tuple[str, dict[str, str]]:

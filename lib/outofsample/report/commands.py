@@ -14,6 +14,7 @@ from outofsample.report.verdict import Verdict, verdict
 
 STUDY_FILES = (Path("study.html"), Path("study.csv"))
 WIDTH = 96
+Q_VALUES = "In brackets is the q-value. A win needs one below 0.05."
 
 
 def report(
@@ -29,20 +30,23 @@ def report(
 def study(
     sources: Sequence[str], out: Sequence[Path], book: str | None, *, as_json: bool, **options: Any
 ) -> None:
-    from outofsample.report.pages.tables import study_table  # a report needs neither
+    from outofsample.report.pages.tables import by_reason, study_table  # slow to import
     from outofsample.report.study import study
 
     out = out or ([] if as_json else STUDY_FILES)
     _check_outputs(out, book, "study")
     with redirect_stdout(sys.stderr):
         found = study([source for source in sources if source.strip()], **options)
-    for name, reason in found.table["error"].dropna().items():
-        print(f"oos: {name}: {reason}", file=sys.stderr)
+    for names, reason in by_reason(found.table["error"]).items():
+        print(f"oos: {names}: {reason}", file=sys.stderr)
     if not found.verdicts:
         raise InputError("No series could be examined, for the reasons above.")
     if found.resumed:
         print(f"Took {found.resumed:,} of the verdicts from an earlier run.", file=sys.stderr)
-    _print(files.json_text(found) if as_json else f"{study_table(found).to_string()}\n\n{found}\n")
+    if as_json:
+        _print(files.json_text(found))
+    else:
+        _print(f"{study_table(found).to_string()}\n{Q_VALUES}\n\n{found}\n")
     _write(found, out, book)
 
 

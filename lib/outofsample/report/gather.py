@@ -124,6 +124,8 @@ def _closes_in(
     if ticker_of(source):  # a ticker is one series, and has just failed to download
         return {}
     found = closes_in(source, column, Options(**options))
+    if found.are_one_bar():  # under headers in another language, or under none
+        return {}
     closes: dict[str, pd.Series | Failure] = {}
     for ticker, close in found.by_ticker.items():
         if isinstance(close, InputError):

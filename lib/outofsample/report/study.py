@@ -11,7 +11,7 @@ import pandas as pd
 from statsmodels.stats.multitest import multipletests
 
 from outofsample.data.options import Options
-from outofsample.data.rows import Date
+from outofsample.data.rows import Date, require_dates
 from outofsample.errors import InputError
 from outofsample.evaluation.backtest import COST_BPS
 from outofsample.evaluation.compare import ALPHA
@@ -62,6 +62,8 @@ class Study(Result):
         The verdict on each series alone, by name, with no correction for the others.
     resumed
         How many of them an earlier run had finished.
+    settings
+        The options that were used.
     """
 
     table: pd.DataFrame = field(repr=False)
@@ -159,6 +161,7 @@ def study(
     if not isinstance(jobs, Integral) or not (jobs == -1 or jobs > 0):
         raise InputError(f"jobs must be a number of processes, or -1 for all cores, not {jobs!r}.")
     Options(**reading)  # a bad option would fail every file, each in its own row
+    require_dates(start=start, end=end)
     shelf = Shelf(cache)
     read = gather(sources, settings, column=column, start=start, end=end, **reading)
     subjects = {name: each for name, each in read.items() if isinstance(each, Subject)}

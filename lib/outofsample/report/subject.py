@@ -99,6 +99,12 @@ class Subject:
     def moves(self) -> pd.Series:
         return self.level.diff().iloc[1:]
 
+    def stamp(self, date: Any) -> str:
+        """Write a date, with its time, even midnight, if the series is intraday."""
+        if self.whole_days:
+            return f"{date:%Y-%m-%d}"
+        return str(date.isoformat(" ", "auto" if date.second or date.microsecond else "minutes"))
+
     def as_level(self, prices: Floats, at_origin: Floats | float) -> Floats:
         """Put forecasts of the price on the scale of `level`."""
         return np.log(np.maximum(prices, LOWEST_FORECAST * at_origin)) if self.in_logs else prices

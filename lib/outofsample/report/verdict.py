@@ -58,6 +58,9 @@ class Verdict(Result):
         ``high``, and the ``naive`` forecast.
     data, stationarity, price, edge, volatility, trend, outlook
         The :class:`Answer` to each question.
+    subject, settings
+        The series as it was examined, with its ``name``, ``close`` and ``notes``, and the options
+        that were used.
     """
 
     price_forecastable: bool

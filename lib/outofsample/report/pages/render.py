@@ -38,7 +38,7 @@ def page(kind: str, found: Any, folder: Path, book: str | None) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": number, "day": lambda x: str(x).removesuffix(" 00:00:00")}
+    environment.filters["number"] = number
     environment.globals |= {
         "chapters": chapters(folder, book),
         "image": lambda name: _image(getattr(figures, name), found),

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from outofsample import plots
-from outofsample.inputs import row_label
 from outofsample.report.verdict import CONTESTS, Verdict
 from outofsample.results import pvalue_text, significant
 from outofsample.stats.quality import LABELS
@@ -20,12 +19,14 @@ OUTCOME = {"adjusted": ("Corrected p", ""), "better": ("Wins", "")}
 
 def verdict_tables(found: Verdict) -> dict[str, pd.DataFrame]:
     """Return a table for each answer that has one."""
+    stamp = found.subject.stamp
     ahead = found.forecasts.drop(columns="step").dropna(axis="columns").map(significant)
-    ahead.index = pd.Index([row_label(ahead, row) for row in range(len(ahead))], name="Date")
+    ahead = ahead.rename(stamp).rename_axis("Date")
     ahead = ahead.rename(columns={"naive": "no change"}).rename(columns=str.capitalize)
     tables = {"outlook": plots.table(ahead)}
     if len(faults := found.data.table):
         columns = {"start": ("From", ""), "end": ("To", ""), "size": ("Size", ",.4g")}
+        faults = faults.assign(start=faults["start"].map(stamp), end=faults["end"].map(stamp))
         tables["data"] = _shown(faults.rename(LABELS).rename_axis("fault"), columns)
     if found.price.applies:
         columns = {
@@ -81,8 +82,17 @@ def study_forecasts(found: "Study") -> pd.DataFrame:
     rows = found.table.loc[list(found.verdicts)]
     prices = {"forecast": "Forecast", "low": "Low", "high": "High", "naive": "No change"}
     rows[list(prices)] = rows[list(prices)].map(significant, na_action="ignore")
+    rows["forecast_date"] = [
+        each.subject.stamp(each.forecasts.index[0]) for each in found.verdicts.values()
+    ]
     headings = {"forecast_date": "Date", **prices, "forecast_model": "From"}
     return _shown(rows, {name: (heading, "") for name, heading in headings.items()})
+
+
+def by_reason(reasons: pd.Series) -> dict[str, str]:
+    """List together the names that share a reason."""
+    groups = reasons.dropna().groupby(reasons, sort=False)
+    return {", ".join(group.index): str(reason) for reason, group in groups}
 
 
 def _shown(table: pd.DataFrame, columns: Mapping[str, tuple[str, str]]) -> pd.DataFrame:

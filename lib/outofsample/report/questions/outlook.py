@@ -9,7 +9,6 @@ import pandas as pd
 from outofsample.errors import InputError
 from outofsample.evaluation.forecast import TRACK_RECORD, forecast
 from outofsample.evaluation.risk import RiskResult, forecast_risk
-from outofsample.inputs import row_label
 from outofsample.models.baselines import Naive
 from outofsample.report.answer import Answer, worded
 from outofsample.report.questions import price, volatility
@@ -49,7 +48,7 @@ def outlook(
     table = last * moves.transform(np.exp) if subject.in_logs else last + moves
     table = table.set_axis(subject.next_dates).assign(naive=last)
     table.insert(0, "step", np.arange(1, len(table) + 1))
-    text = _in_words(table, facts, settings.level, anything_won=prices.won)
+    text = _in_words(table.rename(subject.stamp), facts, settings.level, prices)
     return Answer(significant(table["forecast"].iloc[0]), text, facts, table)
 
 
@@ -77,14 +76,14 @@ def _stretched(moves: pd.DataFrame, risk: RiskResult, past: pd.Series) -> pd.Dat
     return moves.sub(centre, axis="index").mul(factor, axis="index").add(centre, axis="index")
 
 
-def _in_words(
-    table: pd.DataFrame, facts: dict[str, Any], level: float, *, anything_won: bool
-) -> str:
+def _in_words(table: pd.DataFrame, facts: dict[str, Any], level: float, prices: Answer) -> str:
     first = table.iloc[0].dropna()
     words = {str(name): significant(value) for name, value in first.items()}
     if facts["model"] != NO_CHANGE:
         origin = "It comes from “{model}”, and the last close was {naive}."
-    elif anything_won:
+    elif not prices.applies:
+        origin = "That is the last close, since no model could be tested."
+    elif prices.won:
         origin = "That is the last close, since no winner can be run past the last row."
     else:
         origin = "That is the last close, since no model was shown to do better."
@@ -96,5 +95,5 @@ def _in_words(
     else:
         basis = """Its {level:g}% interval is {low} to {high}, from the errors of recent forecasts
             and not from today's volatility."""
-    values = facts | words | {"level": level, "date": row_label(table, 0)}
+    values = facts | words | {"level": level, "date": first.name}
     return worded(values, "The forecast for {date} is {forecast}.", origin, basis)

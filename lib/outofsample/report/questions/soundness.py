@@ -27,6 +27,9 @@ def soundness(raw: pd.DataFrame) -> Answer:
         if faults.empty
         else """{sound:At most {tolerated:.0%} of the {rows:,} rows are in doubt, which seldom
         changes an answer|Look at these faults before you rely on the other answers}. {listing}.""",
+        "A blank that leaves no gap in the calendar may be only a holiday."
+        if found.blanks and not found.gaps
+        else None,
         "A real crash can look like a split, so no jump was corrected." if found.splits else None,
     )
     weight = faults["size"].where(~faults["kind"].isin(["splits", "non_positive"]), float("inf"))

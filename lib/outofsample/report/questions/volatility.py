@@ -21,6 +21,7 @@ MODELS: dict[str, Model] = {
     "HAR": HAR(),
     "Long memory": LongMemory(),
 }
+SLIGHT_SKILL = 0.02
 
 
 def volatility(subject: Subject, settings: Settings, entrants: Entrants) -> Answer:
@@ -58,6 +59,9 @@ def volatility(subject: Subject, settings: Settings, entrants: Entrants) -> Answ
         else "None of {tried} models is shown to beat a constant variance",
         """in {origins:,} forecasts made {ahead}. The best, “{best}”, has a skill of {skill:.1%}
         under the QLIKE loss ({p}, after correcting for the number tried).""",
+        "So small a gain can come from a constant that happens to suit the test period."
+        if facts["winners"] and facts["skill"] < SLIGHT_SKILL
+        else None,
     )
     pvalue = float(table["adjusted"].min())
     return Answer("Yes" if facts["winners"] else "No", text, facts, table, curves, pvalue)
