@@ -186,3 +186,11 @@ def test_a_line_that_lost_a_field_or_its_end_is_refused(csv, third, last, row):
 def test_a_short_line_with_a_likely_price_and_a_whole_line_with_a_crash_are_kept(csv):
     prices = oos.load(csv(BARS.format("2024-01-03,99,102.7", "2024-01-05,9,10,5000\n")))
     assert prices["close"].to_list() == [102.5, 102.7, 101, 10]
+
+
+@pytest.mark.parametrize("per_second", [(1, 1), (10**3, 10**3), (10**3, 10**6), (10**9, 10**9)])
+def test_unix_times_in_any_unit_even_one_that_changes(csv, per_second):
+    seconds = 1_700_000_000, 1_700_000_061
+    rows = (f"{count * unit},1.5\n" for count, unit in zip(seconds, per_second, strict=True))
+    dates = oos.load(csv("time,close\n" + "".join(rows))).index
+    assert dates.to_list() == pd.to_datetime(seconds, unit="s").to_list()

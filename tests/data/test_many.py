@@ -92,3 +92,11 @@ def test_a_ticker_without_prices_is_named(csv):
 def test_unclear_panels_are_refused(csv, text, cause):
     with pytest.raises(oos.InputError, match=cause):
         oos.load_many(csv(text))
+
+
+def test_a_wide_file_in_any_order_equals_pandas_reading(tmp_path, rng):
+    dates = pd.date_range("2020-01-01", periods=300, name="date")
+    wide = pd.DataFrame(rng.uniform(1, 9, (300, 60)).round(2), dates).add_prefix("T")
+    wide.mask(wide < 2).sample(frac=1, random_state=0).to_csv(path := tmp_path / "wide.csv")
+    expected = pd.read_csv(path, index_col="date", parse_dates=True).sort_index()
+    pd.testing.assert_frame_equal(oos.load_many(path), expected, check_freq=False)

@@ -11,7 +11,7 @@ from simulated import noise, prices, walk
 from site_audit import PHONE
 
 import outofsample as oos
-from outofsample import cli
+from outofsample import cli, progress
 from outofsample.report.pages.chapters import CHAPTERS
 
 ROOT = Path(__file__).parents[2]
@@ -84,6 +84,16 @@ def test_the_study_command_reads_a_list_and_shows_progress(capsys, monkeypatch):
     assert "earlier run" in capsys.readouterr().err
     assert Path("study.html").exists() and Path("study.csv").exists()
     assert cli.main(["study", "absent.csv"]) == 2
+
+
+def test_a_study_shows_its_own_bar_and_none_of_a_model(capsys, monkeypatch):
+    monkeypatch.delenv("OOS_PROGRESS")
+    monkeypatch.setattr(progress, "QUIET_SECONDS", -1)
+    oos.study(walk(100))
+    in_study = capsys.readouterr().err
+    oos.verdict(walk(100))
+    assert "Series" in in_study and "Regression" not in in_study
+    assert "Regression" in capsys.readouterr().err
 
 
 def test_series_that_fail_alike_are_listed_together(capsys):

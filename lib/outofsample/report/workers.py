@@ -10,7 +10,7 @@ from functools import partial
 from tqdm import tqdm
 
 from outofsample.errors import InputError
-from outofsample.progress import is_hidden
+from outofsample.progress import is_hidden, without_progress
 from outofsample.report.gather import Failure
 from outofsample.report.parcel import Parcel
 from outofsample.report.pools import in_processes, on_cluster
@@ -69,6 +69,7 @@ def _examine(
                 "the same versions on both, and restart them."
             )
     try:
-        return examine(subject, settings, parcel.opened())
+        with without_progress():
+            return examine(subject, settings, parcel.opened())
     except Exception as error:  # a model that fails on one series may work on the rest
         return Failure.of(error)

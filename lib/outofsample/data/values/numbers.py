@@ -40,9 +40,11 @@ ASK_DECIMAL = "decimal='.' or decimal=',' (--decimal)"
 
 def are_numbers(text: pd.Series) -> NDArray[np.bool_]:
     """Say which tidy cells are numbers, with either decimal mark."""
-    pieces = parts(text, NUMBER)
+    numeric = matches(text, r"-?\d+(?:\.\d+)?").copy()  # most are plain, and need no closer look
+    pieces = parts(text[~numeric], NUMBER)
     formed = matches(pieces["digits"], "|".join(WELL_FORMED.values()))
-    return np.asarray(formed & ~np.isnan(_affixes(pieces)[0]))
+    numeric[~numeric] = formed & ~np.isnan(_affixes(pieces)[0])
+    return numeric
 
 
 def find_decimal(columns: Iterable[pd.Series], comma_separated: bool) -> str | None:

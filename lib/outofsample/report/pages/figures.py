@@ -128,7 +128,7 @@ def evidence(found: "Study") -> Figure:
         ax.scatter(qvalues, places, 45 if named else 12, faces, edgecolors=edges, zorder=3)
         ax.axvline(ALPHA, color=COLORS["baseline"], linestyle="--")
         ax.set(title=TITLES[name], xscale="log", xlim=(2, LEAST_Q / 2))
-        ax.set_xticks([1, ALPHA, LEAST_Q], ["1", f"{ALPHA:g}", f"≤{LEAST_Q:g}"])
+        ax.set_xticks([1, ALPHA, LEAST_Q], ["1", f"{ALPHA:g}", f"≤{LEAST_Q:g}"], fontsize=8.5)
         ax.get_xticklabels()[-1].set_horizontalalignment("right")
         ax.xaxis.set_minor_locator(ticker.NullLocator())
     axes[0].set_ylim(len(rows) + 0.7, 0.3)
