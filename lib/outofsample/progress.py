@@ -3,21 +3,35 @@
 import os
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 Item = TypeVar("Item")
 
 QUIET_SECONDS = 3.0
+_hidden = ContextVar("hidden", default=False)
+
+
+def is_hidden() -> bool:
+    return _hidden.get() or os.environ.get("OOS_PROGRESS") == "0"
+
+
+@contextmanager
+def without_progress() -> Iterator[None]:
+    """Hide the bars of a step in a larger run, which has a bar of its own."""
+    token = _hidden.set(True)
+    try:
+        yield
+    finally:
+        _hidden.reset(token)
 
 
 def with_progress(items: Sequence[Item], description: str) -> Iterator[Item]:
     """Yield the items, with a bar once they have taken a while. ``OOS_PROGRESS=0`` hides it."""
     deadline = time.monotonic() + QUIET_SECONDS
     for done, item in enumerate(items):
-        if time.monotonic() > deadline:
-            if os.environ.get("OOS_PROGRESS") == "0":
-                yield from items[done:]
-                return
+        if time.monotonic() > deadline and not is_hidden():
             from tqdm import tqdm  # even a silent bar costs as much as a short run
 
             yield from tqdm(items[done:], description, len(items), leave=False, initial=done)

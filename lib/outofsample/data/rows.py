@@ -1,7 +1,7 @@
 """Choose the rows to keep: within a period, with a price, and once each."""
 
 import datetime
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import pandas as pd
 
@@ -10,16 +10,13 @@ from outofsample.errors import InputError
 from outofsample.inputs import row_label
 
 Date: TypeAlias = str | datetime.date | None
+Rows = TypeVar("Rows", pd.Series, pd.DataFrame)
 
 
 def tidy_rows(rows: pd.DataFrame, later_wins: bool) -> pd.DataFrame:
     """Sort the rows, and leave out blanks and repeats, counting both in ``attrs``."""
     priced = rows.dropna(subset="close").sort_index(kind="stable")
-    prices = priced
-    if not priced.index.is_unique:
-        if not later_wins:
-            _refuse_conflicts(priced)
-        prices = priced[~priced.index.duplicated(keep="last")]
+    prices = without_repeats(priced, later_wins)
     blank, repeated = len(rows) - len(priced), len(priced) - len(prices)
     notes = (
         *rows.attrs["notes"],
@@ -30,6 +27,14 @@ def tidy_rows(rows: pd.DataFrame, later_wins: bool) -> pd.DataFrame:
     return prices
 
 
+def without_repeats(rows: Rows, later_wins: bool) -> Rows:
+    if rows.index.is_unique:
+        return rows
+    if not later_wins:
+        _refuse_conflicts(pd.DataFrame(rows))
+    return rows.loc[~rows.index.duplicated(keep="last")]
+
+
 def between(rows: pd.DataFrame, start: Date, end: Date) -> pd.DataFrame:
     if start is None and end is None:
         return rows
@@ -38,11 +43,19 @@ def between(rows: pd.DataFrame, start: Date, end: Date) -> pd.DataFrame:
     last = dates.max() if end is None else _bounds(end, "end", dates.tz)[1]
     kept = rows[(dates >= first) & (dates <= last)]
     if kept.empty:
+        ends = {"start": start, "end": end}
+        given = " and ".join(f"{name}={date}" for name, date in ends.items() if date is not None)
         raise InputError(
-            f"No rows lie between start={start} and end={end}. "
+            f"With {given}, no rows are left. "
             f"The data runs from {dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}."
         )
     return kept
+
+
+def require_dates(**ends: Date) -> None:
+    for name, date in ends.items():
+        if date is not None:
+            _bounds(date, name, None)
 
 
 def _bounds(

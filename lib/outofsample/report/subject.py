@@ -9,7 +9,7 @@ import pandas as pd
 
 from outofsample.data.calendar import period_name
 from outofsample.data.future_dates import next_dates
-from outofsample.data.loading import load, load_raw
+from outofsample.data.loading import load_raw, tidied
 from outofsample.data.rows import between, tidy_rows
 from outofsample.data.sources import Source, naming
 from outofsample.errors import InputError
@@ -46,7 +46,8 @@ class Subject:
             with naming(raw.attrs["name"]):
                 prices = tidy_rows(raw, later_wins=False)
         else:
-            prices, raw = load(source, **reading), load_raw(source, **reading)
+            raw = load_raw(source, **reading)
+            prices = tidied(raw, source)
         name, notes = printable(prices.attrs["name"]), list(map(printable, prices.attrs["notes"]))
         if len(prices) < FEWEST_ROWS:
             raise InputError(
@@ -97,6 +98,12 @@ class Subject:
     @property
     def moves(self) -> pd.Series:
         return self.level.diff().iloc[1:]
+
+    def stamp(self, date: Any) -> str:
+        """Write a date, with its time, even midnight, if the series is intraday."""
+        if self.whole_days:
+            return f"{date:%Y-%m-%d}"
+        return str(date.isoformat(" ", "auto" if date.second or date.microsecond else "minutes"))
 
     def as_level(self, prices: Floats, at_origin: Floats | float) -> Floats:
         """Put forecasts of the price on the scale of `level`."""

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -39,16 +40,18 @@ ASK_DECIMAL = "decimal='.' or decimal=',' (--decimal)"
 
 def are_numbers(text: pd.Series) -> NDArray[np.bool_]:
     """Say which tidy cells are numbers, with either decimal mark."""
-    pieces = parts(text, NUMBER)
+    numeric = matches(text, r"-?\d+(?:\.\d+)?").copy()  # most are plain, and need no closer look
+    pieces = parts(text[~numeric], NUMBER)
     formed = matches(pieces["digits"], "|".join(WELL_FORMED.values()))
-    return np.asarray(formed & ~np.isnan(_affixes(pieces)[0]))
+    numeric[~numeric] = formed & ~np.isnan(_affixes(pieces)[0])
+    return numeric
 
 
 def find_decimal(columns: Iterable[pd.Series], comma_separated: bool) -> str | None:
     """Return the mark that the first telling number shows, or None where none tells."""
     written = [cells for cells in columns if not pd.api.types.is_numeric_dtype(cells)]
     any_whole = False
-    for cells in (*(cells.iloc[:SAMPLE_ROWS] for cells in written), *written):
+    for cells in chain((cells.iloc[:SAMPLE_ROWS] for cells in written), written):
         text = as_text(cells[_is_written(cells)] if cells.dtype == object else cells)
         if text.str.isdigit().all():
             continue
