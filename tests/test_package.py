@@ -60,6 +60,7 @@ outofsample.cli.main(["report", "btc", "--json"])"""
     [
         ("jupytext", "main(['build'])", "book"),
         ("jupytext", "main(['build', '--pdf'])", "pdf"),
+        ("keras", "import outofsample.neural", "neural"),
         ("pypdf", "main(['build', '--pdf'])", "pdf"),
     ],
 )

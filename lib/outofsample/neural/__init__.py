@@ -3,11 +3,10 @@
 import os
 from importlib.util import find_spec
 
+from outofsample.errors import needs_extra
+
 if not (find_spec("keras") and find_spec("jax")):
-    raise ModuleNotFoundError(
-        'oos.neural needs Keras and JAX. In the project\'s folder, run: pip install ".[neural]"',
-        name="keras",
-    )
+    raise ModuleNotFoundError(needs_extra("oos.neural", "neural"), name="keras")
 # Keras reads this as it is imported, and would otherwise look for TensorFlow.
 os.environ.setdefault("KERAS_BACKEND", "jax")
 

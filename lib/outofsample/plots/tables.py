@@ -40,7 +40,8 @@ def comparison_table(comparisons: pd.DataFrame) -> pd.DataFrame:
     shown = comparisons.filter(list(headings))
     if "worst_seed" in shown:
         del shown["pvalue"]  # the page has room for six columns
-    return table(shown.rename(columns=headings, index={"baseline": "Baseline"}))
+    text = table(shown.rename(columns=headings, index={"baseline": "Baseline"}))
+    return text.replace({"p-value": "0.000", "Adjusted": "0.000"}, "<0.001")
 
 
 def headline_table(scores: pd.DataFrame) -> pd.DataFrame:

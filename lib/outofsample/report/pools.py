@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import joblib
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 
-from outofsample.errors import InputError
+from outofsample.errors import InputError, needs_extra
 from outofsample.report.gather import Failure
 from outofsample.report.subject import Subject
 from outofsample.report.verdict import Verdict
@@ -104,9 +104,7 @@ def _connected(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ModuleNotFoundError:
-        raise InputError(
-            'A scheduler needs Dask. In the project\'s folder, run: pip install ".[cluster]"'
-        ) from None
+        raise InputError(needs_extra("A scheduler", "cluster")) from None
     with ExitStack() as stack:
         try:
             client = stack.enter_context(Client(address, timeout=CONNECT_SECONDS))
