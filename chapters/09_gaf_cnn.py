@@ -18,8 +18,9 @@
 #
 # Traders read charts, and convolutional networks are very good at reading pictures. So why not draw
 # the last few weeks of prices as an image, and let a network look for patterns? The notebook of the
-# [last chapter](08_mlp.ipynb) tries this too, and on prices its error is more than twenty times
-# that of "same as yesterday". What went wrong, and is the idea worth saving?
+# [last chapter](08_mlp.ipynb) tries this too. On prices it reports an RMSE of 16,084 dollars, on
+# days when ["same as yesterday" has 668](../docs/reproduced.md). What went wrong, and is the idea
+# worth saving?
 #
 # You will learn to
 #
@@ -56,19 +57,25 @@ plots.use_style()
 # ## From a window to an image
 #
 # A **Gramian angular field** (GAF), from {cite:t}`wang2015`, takes three steps. First scale a
-# window $x_1, \dots, x_w$ so that it runs from 0 to 1. Then read each scaled value as the cosine of
-# an angle:
+# window of values $y_1, \dots, y_W$ so that it runs from 0 to 1. Then read each scaled value $x_i$
+# as the cosine of an angle $\phi_i$:
 #
 # $$
-# \tilde{x}_i = \frac{x_i - \min x}{\max x - \min x}, \qquad \phi_i = \arccos \tilde{x}_i .
+# \begin{aligned}
+# x_i &= \frac{y_i - \min y}{\max y - \min y}, \\
+# \phi_i &= \arccos x_i .
+# \end{aligned}
 # $$ (eq-gaf-angle)
 #
-# With time as the radius, that puts the window in polar coordinates. Last, make one pixel for each
-# *pair* of times. The summation field $S$ adds their angles, and the difference field $D$ subtracts
-# them:
+# The highest value gets an angle of 0°, and the lowest 90°. With time as the radius, that puts the
+# window in polar coordinates. Last, make one pixel for each *pair* of times, $i$ and $j$. The
+# summation field $S$ adds their angles, and the difference field $D$ subtracts them:
 #
 # $$
-# S_{ij} = \cos(\phi_i + \phi_j), \qquad D_{ij} = \sin(\phi_i - \phi_j) .
+# \begin{aligned}
+# S_{ij} &= \cos(\phi_i + \phi_j), \\
+# D_{ij} &= \sin(\phi_i - \phi_j) .
+# \end{aligned}
 # $$ (eq-gaf)
 
 # %%
@@ -85,9 +92,10 @@ difference = np.sin(angle[:, None] - angle)
 fig = plt.figure(figsize=(6.2, 5.6))
 line, polar = fig.add_subplot(221), fig.add_subplot(222, projection="polar")
 line.plot(scaled, color=COLORS["levels"])
-line.set(title="1. Scale", xlabel="Row of the window", ylabel="Scaled price")
+line.set_title("1. Scale", y=1, pad=28)
+line.set(xlabel="Row of the window", ylabel="Scaled price")
 polar.plot(angle, np.arange(48), color=COLORS["levels"])
-polar.set_title("2. Take angles", pad=24)
+polar.set_title("2. Take angles", y=1, pad=28)
 polar.set(thetamin=0, thetamax=90, rticks=[0, 24, 48])
 polar.set_thetagrids([0, 30, 60, 90])
 polar.set_xlabel("Row of the window", labelpad=18)
@@ -123,10 +131,11 @@ say("""
 
 # %% [markdown]
 # Different behaviour gives different textures, and that is the attraction. Below are four simulated
-# windows, and then the last 48 rows of our series in its three representations.
+# windows. After them come the last 48 rows of our series, as {term}`levels <level>`, {term}`returns
+# <return>` and a {term}`fractional difference` whose $d$ is chosen on the training rows.
 
 # %%
-rng, time = np.random.default_rng(0), np.arange(48)
+rng = np.random.default_rng(0)
 split = int(0.8 * len(close))
 d = oos.min_d(close.iloc[:split], widen=True).d
 series = {
@@ -134,14 +143,15 @@ series = {
     "Returns": oos.level_of(close).diff(),
     "Fracdiff": oos.fracdiff(close, d),
 }
+
+# %% tags=["hide-input"]
+time = np.arange(48)
 gallery = {
     "Trend": time + rng.standard_normal(48),
     "Cycle": np.sin(time / 2),
     "Jump": 12 * (time > 28) + rng.standard_normal(48),
     "Noise": rng.standard_normal(48),
 } | {label: y.to_numpy()[-48:] for label, y in series.items()}
-
-# %% tags=["hide-input"]
 fig, axes = plots.figure(4, 4, height=5.2, height_ratios=[1, 2.6, 1, 2.6])
 panels = [*axes[:2].T, *axes[2:].T]
 for (top, bottom), (label, values) in zip(panels, gallery.items(), strict=False):
@@ -161,15 +171,17 @@ caption(
 
 # %% [markdown]
 # A trend becomes a smooth gradient, a cycle a grid of spots, and a jump four blocks. Noise becomes
-# a tartan, which looks rich and means nothing. Do not mistake texture for information: the 2,304
-# pixels are all computed from 48 numbers.
+# a tartan, which looks rich and means nothing. The notebook takes the checked pattern of its
+# fractional difference for a structure that a network can use, so set ours beside the noise.
+# Texture is not information: the 2,304 pixels are all computed from 48 numbers.
 #
 # ### What the image throws away
 #
 # In fact they hold less than those 48 numbers. Equation {eq}`eq-gaf-angle` scales each window by
-# itself, so its **level** and its **scale** are gone. Most code scales to the range from −1 to 1,
-# and then the summation field loses **direction** as well. Turning the window upside down changes
-# each angle from $\phi$ to $\pi - \phi$, which leaves $\cos(\phi_i + \phi_j)$ as it was.
+# itself, so its **level** and its **scale** are gone. The usual scaling, and the notebook's, is to
+# the range from −1 to 1, and then the summation field loses **direction** as well. Turning the
+# window upside down then changes each $x_i$ to $-x_i$, and each angle to $\pi - \phi_i$ in radians.
+# A sum of two such angles has the same cosine as before.
 
 # %%
 rise = np.cumsum(0.3 + rng.standard_normal(48))
@@ -210,29 +222,38 @@ say("""
 # %% [markdown]
 # ## The published networks
 #
-# A **convolutional neural network** (CNN) slides small grids of weights, called *filters*, across
-# the image. Each filter responds to one local shape wherever it occurs. *Pooling* then halves the
-# picture by keeping the largest of every four values, so that the next filters see a wider area.
-# Here is the notebook's CNN.
+# A **convolutional neural network** (CNN) is built from *filters*. A filter is a small grid of
+# weights, here 3 by 3. Laid on the image, it takes a weighted sum of the nine pixels beneath it,
+# just as a unit of the {term}`MLP <multilayer perceptron>` does of its inputs. The difference is
+# that the same weights slide to every position. The sums form a new picture, which lights up
+# wherever one local shape occurs.
+#
+# *Pooling* then halves that picture's width and height, by keeping the largest value in each square
+# of four. So the next filters see a wider area, and can respond to shapes made of shapes. The
+# notebook's CNN has three such blocks, with dense layers at the end to give the forecast.
 
 # %% tags=["remove-input"]
 oos.show_source(neural.cnn)
 
 # %% [markdown]
 # Its other parts help a large network to train. A leaky ReLU keeps a small slope below zero. Batch
-# normalisation restandardises the values between layers. Dropout silences random units during
-# training, and the L2 penalty is that of ridge regression. Huber's loss is squared for small errors
-# and linear for large ones, so that outliers pull less. For returns, the notebook uses a deep MLP
-# on the image's pixels, laid out in one row.
+# normalisation restandardises the values between layers. Two parts guard against memorising:
+# dropout silences random units during training, and the L2 penalty is that of {term}`ridge
+# regression <ridge, lasso>`. Huber's loss is squared for small errors and linear for large ones, so
+# that outliers pull less.
+#
+# For returns, the notebook uses a deep MLP on the image's pixels, laid out in one row.
 
 # %% tags=["remove-input"]
 oos.show_source(neural.deep_mlp)
 
 # %% [markdown]
-# We train them as published: on the first 80% of the rows, with the usual scaling, and with a
-# learning rate that is cut whenever validation stalls. To keep the chapter quick, we average
-# neighbouring rows of each 48-row window down to `pixels` values, and stop after 20 epochs. The
-# [case study](case_study.ipynb) runs at full size.
+# We train them as published: on the first 80% of the rows, with the usual scaling and with
+# {term}`early stopping`. Whenever the validation loss stalls, `Plateau` cuts the *learning rate*,
+# which is the size of each nudge to the weights. Each forecast is the average over several
+# {term}`seeds <seed>`. To keep the chapter quick, we average neighbouring rows of each 48-row
+# window down to `pixels` values, and stop after 20 epochs. The [case study](case_study.ipynb) runs
+# at full size.
 
 
 # %%
@@ -242,12 +263,10 @@ def images(windows):
 
 
 def as_published(y, network, scaling="standard"):
-    settings = {
-        "plateau": neural.Plateau(),
-        "scale_inputs": None,
-        "scale_targets": scaling,
-    }
-    learner = neural.Ensemble(network, seeds, epochs=20, **settings)
+    scales = {"scale_inputs": None, "scale_targets": scaling}
+    learner = neural.Ensemble(
+        network, seeds, epochs=20, plateau=neural.Plateau(), **scales
+    )
     pipeline = make_pipeline(FunctionTransformer(images), learner)
     model = oos.Regression(pipeline, lags=range(47, -1, -1))  # oldest first
     return oos.walk_forward(model, y, start=split, refit_every=None)
@@ -284,10 +303,10 @@ for ax, side in zip(axes[0], ("left", "right"), strict=True):
     fig.legend(handles=handles, loc=f"outside upper {side}", ncols=3, **spacing)
 plt.show()
 levels = recipe["Levels"].frame
+error_ratio = headline["rmse"] / headline["baseline_rmse"]
 record(
-    error_ratio=headline["rmse"] / headline["baseline_rmse"],
-    levels_fail=headline.loc["Levels", "rmse"]
-    > 2 * headline.loc["Levels", "baseline_rmse"],
+    error_ratio=error_ratio,
+    levels_fail=error_ratio["Levels"] > 2,
     mean_price=[
         close.iloc[48:split].mean(),
         levels["forecast"].mean(),
@@ -305,26 +324,33 @@ say("""
     On levels, the RMSE is {error_ratio[Levels]:.1f} times that of no change. {levels_fail:The
     notebook blames its own such failure on the network copying the last price. But copying would
     have been a far better forecast, and it|Copying the last price} is the one thing that this
-    network *cannot* do, because the last price is not in the image. The training prices average
-    {mean_price[0]:,.5g} and the forecasts {mean_price[1]:,.5g}, while the test prices average
-    {mean_price[2]:,.5g}. It has to guess the price from the shape alone, and nothing keeps that
-    guess near today's price, or even above zero.
+    network *cannot* do, because the last price is not in the image. It has to guess the price from
+    the shape alone, and nothing keeps that guess near today's price, or even above zero. It learned
+    from prices that average {mean_price[0]:,.5g}. Its forecasts average {mean_price[1]:,.5g}, and
+    the test prices {mean_price[2]:,.5g}.
 
-    A fractional difference keeps part of the level, and the image erases that part too. Its ratio
-    is {error_ratio[Fracdiff]:.2f}. Returns have no level to lose, and theirs is
-    {error_ratio[Returns]:.2f}. The notebook declares the fractional difference the winner, but it
-    has no baseline, and its three errors are in different units. The table's columns cannot be
-    ranked against each other.
+    A fractional difference keeps part of the level, and the image erases that part too. Its RMSE is
+    {error_ratio[Fracdiff]:.2f} times that of no change. Returns have no level to lose, and their
+    ratio is {error_ratio[Returns]:.2f}.
 """)
 
 # %% [markdown]
+# Read the learning curves as in the [last chapter](08_mlp.ipynb). Where the training loss falls and
+# the validation loss does not, the network is memorising its images. Early stopping may then go
+# back to weights from the first few epochs, and such a network forecasts nearly a constant.
+#
+# The notebook declares the fractional difference the winner, but it has no {term}`baseline` to say
+# what winning means. By {eq}`eq-inverse`, an error in the next fractional difference is an error of
+# the same size in the next price. That is why the table's first and last columns share their errors
+# for no change. The notebook's winning RMSE of 1,468 is more than twice that baseline's.
+#
 # ## The repair
 #
-# Each loss has its remedy. For the level, forecast the next *return* and add it to the last price.
-# For direction, scale from 0 to 1. For the scale, hand the network the two numbers that the scaling
-# removed. `oos.gaf_features` makes one row from the pixels, the window's lowest value and its
-# range. Nothing is now missing, since the diagonal $S_{ii} = 2\tilde{x}_i^2 - 1$ gives back the
-# scaled window.
+# The image drops three things, and each has its remedy. For the level, forecast the next *return*
+# and apply it to the last price. For direction, scale from 0 to 1. For the scale, hand the network
+# the two numbers that the scaling removed. `oos.gaf_features` makes one row from the pixels, the
+# window's lowest value and its range. Nothing is now missing, since the diagonal $S_{ii} = 2x_i^2 -
+# 1$ gives back the scaled window.
 #
 # We also shrink the network to suit a few hundred samples. Its filters move two pixels at a time,
 # which does the work of pooling, and the two extra numbers join after them.
@@ -333,9 +359,11 @@ say("""
 oos.show_source(neural.small_cnn)
 
 # %% [markdown]
-# The notebook's MLP and CNN saw different data, so it cannot tell which design is better. We give
-# *identical* rows to a ridge regression, an MLP and the CNN. Each row is the path of the log price
-# over the last 24 steps.
+# The notebook gives its first MLP two years of prices and its CNN a longer history, so it cannot
+# tell which design is better. We give *identical* rows to a ridge regression, an MLP and the CNN.
+# Each row describes the path of the log price over the last 24 steps, measured from where it began.
+# All three {term}`walk forward <walk-forward>`, and we score their {term}`skill` against the
+# {term}`naive forecast`.
 
 # %%
 network = neural.small_cnn  # put a function of your own here, and rerun from this cell
@@ -376,10 +404,14 @@ say("""
     times the RMSE of no change. Its skill is {repaired_skill[CNN]:.2f}, against
     {repaired_skill[MLP]:.2f} for the MLP and {repaired_skill[Ridge]:.2f} for the ridge.
     {repaired_winner:At least one of the three beats the last price significantly|None of the three
-    beats the last price significantly}. Can the repaired CNN learn at all? A few hundred rows are
-    too few to tell, so we run the controls on synthetic copies of 2,000 days of EUR/USD. Three have
-    coin tosses for directions, and three have a strong signal in the latest move.
+    beats the last price significantly}.
 """)
+
+# %% [markdown]
+# A network that always forecast a return of zero would have a skill of zero too. So can this one
+# learn at all? A few hundred rows are too few to tell, so we run the {term}`controls <control>` on
+# synthetic copies of 2,000 days of EUR/USD. Three have coin tosses for directions, and three have a
+# strong signal in the latest move.
 
 # %%
 euro = oos.load("eurusd")["close"].tail(2000)
@@ -405,8 +437,10 @@ say("""
 #
 # A filter finds its shape *anywhere* in the picture, while an MLP must learn each position anew. So
 # images should pay when the signal is a shape that can occur at any time. Chart readers believe in
-# one such shape, the *double top*. We simulate a world where they are right. Half of 3,000 random
-# charts get a double top at a random place, and those charts then tend to fall.
+# one such shape, the *double top*: up, down, up and down again, like the letter M. We simulate a
+# world where they are right. Half of 3,000 random charts get a double top at one of 17 places.
+# Their next move is −1 on average, and that of the others is +1. Noise of the same size is added,
+# so a forecaster who never missed a double top would have a skill of about 0.5.
 
 # %%
 steps = rng.standard_normal((3000, 24))
@@ -422,12 +456,9 @@ def on_charts(learner):
     return oos.walk_forward(model, y, X=steps, start=2000, refit_every=None)
 
 
-readers = {
-    **{f"{k}, raw moves": on_charts(learners[k]) for k in ("Ridge", "MLP")},
-    **{
-        f"{k}, image": on_charts(make_pipeline(to_rows, v)) for k, v in learners.items()
-    },
-}
+readers = {f"{k}, raw moves": on_charts(learners[k]) for k in ("Ridge", "MLP")}
+for label, learner in learners.items():
+    readers[f"{label}, image"] = on_charts(make_pipeline(to_rows, learner))
 zero = oos.walk_forward(oos.Zero(), np.roll(next_move, 1), start=2000)
 on_tops = oos.compare_many(readers, zero)
 
@@ -440,6 +471,8 @@ over_raw = oos.compare(readers["CNN, image"], readers["MLP, raw moves"])
 record(
     top_skill=on_tops["skill"].drop("baseline").to_list(),
     over_raw=[over_raw.skill, over_raw.low, over_raw.high],
+    image_hinders=on_tops["skill"]["MLP, image"] < on_tops["skill"]["MLP, raw moves"],
+    cnn_leads=over_raw.skill > 0,
 )
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
@@ -449,21 +482,25 @@ caption(
     alt="Five models. The CNN on images lies furthest to the right.",
 )
 say("""
-    A reader who never missed a double top would have a skill of about 0.5. On the raw moves, the
-    ridge has {top_skill[0]:.2f} and the MLP {top_skill[1]:.2f}. On the images they have
-    {top_skill[2]:.2f} and {top_skill[3]:.2f}. The CNN has {top_skill[4]:.2f}. Its toughest rival is
-    the MLP that never sees an image. Against that, its skill is {over_raw[0]:.2f}, with an interval
-    from {over_raw[1]:.2f} to {over_raw[2]:.2f}. So the picture hinders the MLP, and pays for a
-    model that is built to read it. The CNN can learn one shape, where the MLP has to learn it at
-    each of 17 places.
+    On the raw moves, the ridge has a skill of {top_skill[0]:.2f}. A move that is a rise in one
+    chart's double top is a fall in another's, so no fixed weight suits both. The MLP has
+    {top_skill[1]:.2f} on the raw moves and {top_skill[3]:.2f} on the images, {image_hinders:so the
+    picture only hinders it|so the picture does it no harm}.
+
+    The CNN has {top_skill[4]:.2f}. With the MLP on raw moves as the baseline, its skill is
+    {over_raw[0]:.2f}, in an interval from {over_raw[1]:.2f} to {over_raw[2]:.2f}. {cnn_leads:So the
+    picture pays for a model that is built to read it. The CNN can learn one shape, where the MLP
+    has to learn it at each of the 17 places|So this network does not repay the trouble of drawing
+    the picture}.
 """)
 
 # %% [markdown]
 # ### What does it look at?
 #
 # A simple way to ask a network is *occlusion*. Cover part of the image with the average training
-# image, and see how far the forecast moves. To test a moment in the window, we cover its three
-# nearest rows and columns of pixels. To draw a map, we cover small squares.
+# image, and see how far the forecast moves. If it moves a long way, the network was relying on that
+# part. Each moment of the window has a row and a column of pixels. So to test a moment we cover a
+# cross, three pixels wide. To draw a map, we cover squares of 3 by 3.
 
 # %%
 cnn = readers["CNN, image"].fitted.estimator_[-1]
@@ -553,7 +590,8 @@ say(r"""
 # :label: gaf-one-dimension
 #
 # Was it the image that found the double tops, or the convolution? Slide filters along the raw moves
-# with `Conv1D`, and keep each filter's strongest response.
+# with Keras' `Conv1D`, and keep each filter's strongest response with `GlobalMaxPooling1D`. Score
+# the network with `on_charts`.
 # ```
 #
 # ```{solution-start} gaf-one-dimension
@@ -637,17 +675,19 @@ say("""
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input", "finding"]
 say("""
     The published CNN on images of {name} has {error_ratio[Levels]:.1f} times the error of "same as
-    yesterday". The image erases the price that it is asked for. Repaired, it has
-    {repaired_ratio:.2f} times that error. On simulated charts with a real pattern, its skill is
-    {top_skill[4]:.2f}, against {top_skill[1]:.2f} for an MLP on the raw moves.
+    yesterday". The image erases the price that it is asked for. With that repaired, the ratio is
+    {repaired_ratio:.2f}. On simulated charts with a real pattern, its skill is {top_skill[4]:.2f},
+    against {top_skill[1]:.2f} for an MLP on the raw moves.
 """)
 
 # %% [markdown]
-# - A transformation can only lose information. Ask what it drops, and whether the target depends on
-#   it.
+# - A transformation can lose information, and cannot add any. Ask what it drops, and whether the
+#   target depends on it.
 # - Scale each window from 0 to 1, pass its level and range alongside, and forecast a change.
 # - Compare designs on identical samples, with a linear model among them.
 # - Convolutions pay when a shape matters and its position does not.
 #
 # **Further reading.** {cite:t}`wang2015` introduced these images for classifying series, where
 # shape is what counts. {cite:t}`jiang2023` train CNNs on the price charts of many shares at once.
+# The [next chapter](10_volatility.ipynb) changes the question, from which way a price will move to
+# how far.

@@ -54,12 +54,14 @@ plots.use_style()
 # %% [markdown]
 # ## Calm spells and wild spells
 #
-# Write the return as $r_t = \sigma_t z_t$. The *shock* $z_t$ has mean zero and variance one, and
-# nobody can forecast it. The *volatility* $\sigma_t$ is its scale, given all that was known the day
-# before. We take the mean return as zero, since over a day it is tiny beside $\sigma_t$.
+# Write the {term}`return` as $r_t = \sigma_t \varepsilon_t$. The *shock* $\varepsilon_t$ has mean
+# zero and variance one, and nobody can forecast it. The *volatility* $\sigma_t$ is its scale, given
+# all that was known the day before. We take the mean return as zero, since over a day it is tiny
+# beside $\sigma_t$.
 #
-# The [first chapter](01_prices.ipynb) found that large moves come in clusters. Let us see how long
-# those last. As always, we put the later rows aside for testing.
+# The [first chapter](01_prices.ipynb) found that large moves come in clusters. To see how long
+# those last, we measure the {term}`long memory` of the sizes $|r_t|$. This first look uses all the
+# rows, so no model below takes a setting from it.
 
 # %%
 prices = oos.load(source, column=column, start=start, end=end, **reading)
@@ -104,25 +106,24 @@ record(
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
-    """Returns of {name}, with the test period to the right of the dotted line, and three
+    """{name} returns, with the test period to the right of the dotted line, and three
     autocorrelation functions.""",
     alt="""Returns over time, above the autocorrelations of the returns, of their sizes and of the
     fractionally differenced sizes.""",
 )
 say("""
-    We have {rows:,} returns of {name}, and test on all but the first {split:,}. {daily:|A row here
-    is one {period}, so read that wherever the text says "day". }The size of a return has a
+    We have {rows:,} {name} returns, and will test on all but the first {split:,}. {daily:|A row
+    here is one {period}, so read that wherever the text says "day". }The size of a return has a
     correlation of {size_corr[0]:.2f} with the next one, and of {size_corr[1]:.2f} with the one
-    {far_lag} rows later. Its memory parameter $d$ is {d[0]:.2f}, with a 95% interval from
-    {d[1]:.2f} to {d[2]:.2f}.
+    {far_lag} rows later. The local Whittle estimate of its memory $d$ is {d[0]:.2f}, with a 95%
+    interval from {d[1]:.2f} to {d[2]:.2f}.
 """)
 say(
     """
-    That is long memory{borderline:, so strong that it is at or past the stationary limit of 0.5|}.
-    This is where fractional differencing belongs. Differencing the sizes by that $d$ takes out the
-    slow decay. The correlation at lag 1 is now {whitened_corr:.2f}. A negative value is the
-    filter's doing: one day's size is mostly noise, and differencing noise makes neighbours move in
-    opposite directions.
+    That is long memory{borderline:, so strong that it may be past the stationary limit of 0.5|}.
+    Differencing the sizes by that $d$ takes out the slow decay, and leaves a correlation of
+    {whitened_corr:.2f} at lag 1. A negative value there is the filter's doing, since one day's size
+    is mostly noise, and noise needs no differencing.
     """,
     when="remembers",
     otherwise="""So this sample shows no clear long memory, and the models below may find little to
@@ -132,9 +133,9 @@ say(
 # %% [markdown]
 # ### Measuring what cannot be seen
 #
-# We never observe $\sigma_t$, even afterwards. We have only *proxies*. The squared return $r_t^2$
-# is right on average, because $z_t^2$ averages one. But it is very noisy. A price can swing all day
-# and close where it began.
+# We never observe $\sigma_t$, even afterwards. We have only *proxies*, or stand-ins. The squared
+# return $r_t^2$ equals the variance $\sigma_t^2$ on average, because $\varepsilon_t^2$ averages
+# one. But it is very noisy. A price can swing all day and close where it began.
 #
 # The day's high $H_t$ and low $L_t$ would have caught that swing. {cite:t}`parkinson1980` turned
 # them into an estimate of the variance:
@@ -168,7 +169,7 @@ record(
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
-    """The last 120 rows of {name}, by {has_range:two measures of volatility|the size of each
+    """The last 120 {name} rows, by {has_range:two measures of volatility|the size of each
     return}.""",
     alt="Dots scatter from zero upwards{has_range:, around a line for the range|}.",
 )
@@ -189,8 +190,8 @@ say(
 
 # %% [markdown]
 # It is tempting to smooth the noise away. The usual recipe forecasts the standard deviation of the
-# last 22 returns. We try it with the naive forecast, and again after shuffling the returns, which
-# destroys every cluster.
+# last 22 returns. We try it with the {term}`naive forecast`, and again after shuffling the returns,
+# which destroys every cluster.
 
 # %%
 shuffled = returns.sample(frac=1, random_state=0).set_axis(returns.index)
@@ -204,30 +205,51 @@ record(smooth_r2=smooth_r2)
 say("""
     The $R^2$ is {smooth_r2[0]:.2f}, and on the shuffled returns it is {smooth_r2[1]:.2f}. Today's
     window and tomorrow's share 21 of their 22 returns, so this score is high whether or not
-    anything can be forecast. A target must lie wholly after its origin.
+    anything can be forecast. A target must lie wholly after its origin, as the next squared return
+    does.
 """)
 
 # %% [markdown]
+# ### Scoring a forecast of variance
+#
+# Write $\hat\sigma_t^2$ for the forecast of day $t$'s variance, made the day before. Squared error
+# would let a few crashes decide which forecast is best. The standard loss is **QLIKE**, which looks
+# at the *ratio* $q_t = r_t^2 / \hat\sigma_t^2$ of the proxy to the forecast:
+#
+# $$
+# \text{QLIKE}_t = q_t - \ln q_t - 1 .
+# $$ (eq-qlike)
+#
+# It is zero when they agree, and punishes too little variance more than too much. In the long run
+# it ranks forecasts just as the true variance would, however noisy the proxy, provided that the
+# proxy is right on average {cite:p}`patton2011`. (A return of zero would have an infinite loss, so
+# the library counts any move as at least 1% of the typical size.)
+#
 # ## Five ways to weigh the past
 #
 # The classical forecasts are all weighted sums of past squares. The simplest is the **exponentially
-# weighted moving average** (EWMA), with the customary decay of 0.94 and nothing to fit:
+# weighted moving average** (EWMA). It is the exponential average of {eq}`eq-ema`, applied to
+# squared returns, with customary weights and nothing to fit:
 #
 # $$
-# \sigma_{t+1}^2 = 0.06\, r_t^2 + 0.94\, \sigma_t^2 .
+# \hat\sigma_{t+1}^2 = 0.06\, r_t^2 + 0.94\, \hat\sigma_t^2 .
 # $$ (eq-ewma)
 #
-# **GARCH** {cite:p}`bollerslev1986` learns the two weights, $\alpha$ and $\beta$, and adds a
-# constant $\omega$ that pulls the variance back to a long-run level. **GJR** {cite:p}`glosten1993`
-# gives a fall the extra weight $\gamma$:
+# **GARCH** {cite:p}`bollerslev1986` learns those two weights, which it calls $\alpha$ and $\beta$.
+# It also adds a constant $\omega$, which pulls the forecast back towards a long-run level of
+# $\omega / (1 - \alpha - \beta)$. **GJR** {cite:p}`glosten1993` allows that a fall may unsettle a
+# market more than a rise, and gives it the extra weight $\gamma$:
 #
 # $$
-# \sigma_{t+1}^2 = \omega + (\alpha + \gamma \, [r_t < 0])\, r_t^2 + \beta\, \sigma_t^2 .
+# \begin{aligned}
+# \hat\sigma_{t+1}^2 = \omega &+ (\alpha + \gamma \, [r_t < 0])\, r_t^2 \\
+# &+ \beta\, \hat\sigma_t^2 .
+# \end{aligned}
 # $$ (eq-gjr)
 #
-# The bracket is 1 after a fall and 0 otherwise, and GARCH is the case $\gamma = 0$. The `arch`
-# package fits both by maximum likelihood. We let the shocks follow Student's t distribution, whose
-# tails are fatter the fewer its degrees of freedom $\nu$.
+# The square bracket is 1 after a fall and 0 otherwise, and GARCH is the case $\gamma = 0$. The
+# `arch` package fits both by maximum likelihood, here on standardised returns. We let the shocks
+# follow Student's $t$ distribution, whose tails are fatter the fewer its degrees of freedom $\nu$.
 
 # %%
 training = returns.iloc[:split]
@@ -248,19 +270,29 @@ record(
 say(
     r"""
     On the training rows, a rise gets the weight {news[0]:.2f} and a fall {news[1]:.2f}. The
-    difference {asymmetric:is|is not} significant. The *persistence* $\alpha + \gamma/2 + \beta$ is
-    {persistence:.3f}. That share of any excess variance is expected to survive each day.
+    difference {asymmetric:is|is not} significant. Since about half of all days are falls, the
+    weights add up on average to $\alpha + \gamma/2 + \beta$. This *persistence*, here
+    {persistence:.3f}, is the share of any excess variance that survives each day.
     """,
     when="converged",
     otherwise="The optimiser did not converge on these rows, so read nothing into the estimates.",
 )
 
 # %% [markdown]
-# Those weights fade geometrically, and long memory fades more slowly. Two models allow for that.
-# **HAR** {cite:p}`corsi2009`, the heterogeneous autoregression, regresses the next square on the
-# mean variance of the last day, week and month, which the range can supply. The **long-memory**
-# model uses the weights of a [fractional difference](04_fracdiff.ipynb), with the $d$ that
-# forecasts its training rows best.
+# In all three, a square loses a fixed share of its weight each day. Long memory fades more slowly,
+# and two models allow for that. **HAR** {cite:p}`corsi2009`, the heterogeneous autoregression,
+# takes the means of a proxy over the last day, week and month, written $m_1$, $m_5$ and $m_{22}$:
+#
+# $$
+# \begin{aligned}
+# \hat\sigma_{t+1}^2 = b_0 &+ b_1 m_1 + b_5 m_5 \\
+# &+ b_{22} m_{22} .
+# \end{aligned}
+# $$ (eq-har)
+#
+# The proxy may be the square or the range. The **long-memory** model gives past squares the weights
+# of a {term}`fractional difference`. Both HAR's weights and this model's $d$ are chosen for the
+# least QLIKE on the training rows.
 
 # %% tags=["hide-input"]
 lag = np.arange(1, 101)
@@ -285,19 +317,20 @@ plt.show()
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
-    """The weight that each model gives to a past squared return, fitted on the training rows of
-    {name}.""",
+    """The weight that each model gives to a past squared return, fitted on the {name} training
+    rows.""",
     alt="""On a log scale, geometric weights form a straight line, HAR's form steps, and long
     memory's a curve that flattens.""",
 )
 
 # %% [markdown]
-# On this scale a geometric decay is a straight line. HAR is a staircase that ends after a month.
-# Long memory is a curve that flattens, so it forgets slowly.
+# On this scale EWMA and GARCH are straight lines. HAR is a staircase that ends after a month. Long
+# memory is a curve that flattens, so it forgets slowly.
 #
-# Our last entrant is the [MLP](08_mlp.ipynb). `oos.OnEWMA` asks it only for a factor by which to
+# We also enter a network. The [MLP](08_mlp.ipynb) went wrong on levels that it had never seen, and
+# a crisis brings such levels of variance. So `oos.OnEWMA` asks it only for a factor by which to
 # multiply the EWMA, and `oos.variance_features` shows it recent returns in the same relative units.
-# We give it a positive output, and train it on the loss by which it will be judged.
+# We give it a positive output, and train it on QLIKE.
 
 # %% tags=["remove-input"]
 oos.show_source(neural.for_variance)
@@ -305,20 +338,9 @@ oos.show_source(neural.for_variance)
 # %% [markdown]
 # ## Which forecast is best?
 #
-# Squared error would let a few crashes decide the contest. The standard loss for variance is
-# **QLIKE**, which looks at the *ratio* $q_t = r_t^2 / \sigma_t^2$ of the proxy to the forecast:
-#
-# $$
-# \text{QLIKE}_t = q_t - \ln q_t - 1 .
-# $$ (eq-qlike)
-#
-# It is zero when they agree, and punishes too little variance more than too much. And on average it
-# ranks forecasts just as the true variance would, however noisy the proxy, provided that it is
-# right on average {cite:p}`patton2011`. A return of exactly zero would give every model an infinite
-# loss, so the library counts any move as at least 1% of the typical size.
-#
-# The baseline is a constant variance: the mean of all the squares so far. Every model walks forward
-# on the squared returns, and is refitted on the same dates.
+# The {term}`baseline` is a constant variance: the mean of all the squares so far. Every model
+# {term}`walks forward <walk-forward>` on the squared returns, and is refitted on the same dates.
+# Its {term}`skill` is the share of the baseline's QLIKE that it removes.
 
 
 # %%
@@ -349,17 +371,6 @@ constant = walk(oos.ConstantVariance())
 verdict = oos.compare_many(walks, constant, loss="qlike")
 plots.comparison_table(verdict)
 
-# %% [markdown]
-# A win deserves the same audit as any other. On the shuffled returns it should vanish, and the
-# forecasts must not change when later rows do.
-
-# %%
-on_shuffled = [walk(m, shuffled) for m in (oos.GARCH(), oos.ConstantVariance())]
-control = oos.compare(*on_shuffled, loss="qlike")
-audit = oos.find_lookahead(
-    lambda r: walk(oos.GJR(), r, X=r), returns.iloc[: split + 50], origins=5
-)
-
 # %% tags=["remove-cell"]
 classical = verdict.drop(["MLP", "baseline"])
 record(
@@ -369,9 +380,6 @@ record(
     forecastable=classical["better"].any(),
     some_win=0 < classical["better"].mean() < 1,
     all_win=classical["better"].all(),
-    shuffled_skill=control.skill,
-    shuffled_wins=control.better,
-    leaks=audit.leaks,
 )
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
@@ -380,9 +388,26 @@ say("""
     network has {mlp_skill:.2f}. After the correction for trying several, {forecastable:|no
     classical model beats a constant variance. This sample does not show that its volatility can be
     forecast.}{some_win:some of the classical models beat a constant variance.|}{all_win:every
-    classical model beats a constant variance.|} Do not read these skills as an $R^2$. Most of the
+    classical model beats a constant variance.|} A skill near 1 is out of reach here. Much of the
     loss is the noise of the proxy, which even the true variance could not remove.
+""")
 
+# %% [markdown]
+# A win deserves the same audit as any other. It should vanish on our {term}`control`, the shuffled
+# returns, and the forecasts must not {term}`look ahead <look-ahead>`.
+
+# %%
+on_shuffled = [walk(m, shuffled) for m in (oos.GARCH(), oos.ConstantVariance())]
+control = oos.compare(*on_shuffled, loss="qlike")
+audit = oos.find_lookahead(
+    lambda r: walk(oos.GJR(), r, X=r), returns.iloc[: split + 50], origins=5
+)
+
+# %% tags=["remove-cell"]
+record(shuffled_skill=control.skill, shuffled_wins=control.better, leaks=audit.leaks)
+
+# %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
+say("""
     On the shuffled returns GARCH has a skill of {shuffled_skill:.3f}, which {shuffled_wins:is a
     win, and so a warning|is no win}. The look-ahead test finds {leaks:a leak|no leak}.
 """)
@@ -412,41 +437,44 @@ record(
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
-    """Skill against EWMA on {name}, with 90% intervals. A filled dot is a significant win, and the
-    thin bar spans the network's seeds.""",
+    """Skill against EWMA on the {name} test rows, with 90% intervals. A filled dot is a significant
+    win, and the thin bar spans the network's seeds.""",
     alt="A dot and an interval for each model, beside a dashed line at zero.",
 )
 say("""
-    GARCH has a skill of {over_ewma[0]:.3f} against EWMA, HAR {over_ewma[2]:.3f} and long memory
-    {over_ewma[3]:.3f}. All three weigh the same squares, only differently. GJR also knows the sign
-    of each move. It scores {over_ewma[1]:.3f}, which {gjr_beats_garch:is|is not} significantly
-    better than GARCH. {has_range:Given the range, HAR scores {range_gain:.3f}, and the range|The
-    range is missing here, so it} {range_helps:is a significant help|cannot be shown to help}. The
-    network sees signs too. It scores {mlp_over_ewma:.3f}, and {mlp_beats_gjr:is|is not}
-    significantly better than GJR.
+    Three entrants weigh the same squares as EWMA, only differently. Against it, GARCH has a skill
+    of {over_ewma[0]:.3f}, HAR {over_ewma[2]:.3f} and long memory {over_ewma[3]:.3f}.
+
+    The others know something more. GJR knows the sign of each move, and its {over_ewma[1]:.3f}
+    {gjr_beats_garch:is|is not} significantly better than GARCH. The network sees signs too, and its
+    {mlp_over_ewma:.3f} {mlp_beats_gjr:is|is not} significantly better than GJR. {has_range:Given
+    the range, HAR scores {range_gain:.3f}, and the range|The range is missing here, so it}
+    {range_helps:is a significant help|cannot be shown to help}.
 """)
 
 # %% [markdown]
 # ## From a variance to a promise
 #
-# A 90% *prediction interval* for the return is $\pm c\, \sigma_t$. But what is $c$? The normal
-# distribution says 1.645. A t distribution gives another number, and both are only assumptions. We
-# take its $\nu$ from the first training rows, and never update it.
+# A 90% *prediction interval* promises to hold the return nine times in ten. Ours runs from $-c\,
+# \hat\sigma_t$ to $c\, \hat\sigma_t$. But what is $c$? Normal shocks give 1.645. Shocks from a $t$
+# distribution, rescaled to a variance of one, give another number. Both are only assumptions.
 #
-# A **conformal** interval assumes no distribution. It looks at how many volatilities each of the
-# last thousand returns measured, $|r_t| / \sigma_t$, and takes their 90% quantile as $c$. The
-# **adaptive** version {cite:p}`gibbs2021` adds a thermostat. It uses the quantile $1 - a_t$, where
-# $a_t$ starts at 0.1 and then follows
+# A **conformal** interval assumes no distribution. It measures each of the last thousand returns in
+# units of its own forecast, $|r_t| / \hat\sigma_t$, and takes their 90% quantile as $c$. The
+# **adaptive** version {cite:p}`gibbs2021`, which we use, adds a thermostat. It takes the quantile
+# $1 - a_t$, where $a_t$ starts at 0.1 and then follows
 #
 # $$
-# a_{t+1} = a_t + 0.005 \, (0.1 - \text{miss}_t) .
+# a_{t+1} = a_t + \eta \, (0.1 - \text{miss}_t) .
 # $$ (eq-adaptive)
 #
-# Here $\text{miss}_t$ is 1 if the return fell outside, and 0 if not. A miss widens the next
-# interval, and nine hits undo that. So in the long run the misses come close to one in ten even if
-# the model is poor, unless the moves keep breaking records: our bound stops at the largest recent
-# one. We use GARCH from here on because it is the standard model, and not because of its rank
-# above.
+# Here $\text{miss}_t$ is 1 if the return fell outside and 0 if not, and the *rate* $\eta$ is 0.005.
+# A miss widens the next interval, and nine hits undo that. So in the long run the misses come close
+# to one in ten, even if the model is poor.
+#
+# We build five intervals, on a constant variance and on GARCH. We take GARCH because it is the
+# standard model, and not for its rank above. The $t$ interval keeps the $\nu$ of the first training
+# rows.
 
 
 # %%
@@ -472,12 +500,16 @@ def half_widths(r, level=90, tails=2, **plan):
 
 
 # %% [markdown]
-# `oos.coverage` asks three things of an interval. Does it hold as often as promised
-# {cite:p}`kupiec1995`? Are its misses independent, or does one follow another
-# {cite:p}`christoffersen1998`? And is it narrow? The *interval score* is the width, plus 20 times
-# the distance of any miss, so lower is better. We also split the days by the volatility of the
-# month before, into a calm third, a middle and a wild third. In the table, a p-value below 0.05
-# rejects the promised share, or the independence of the misses.
+# An interval's *coverage* is the share of returns that it holds. `oos.coverage` asks three
+# questions, and a p-value below 0.05 answers no to either of the first two.
+#
+# - Is the coverage as promised {cite:p}`kupiec1995`?
+# - Are the misses independent, so that one does not herald another {cite:p}`christoffersen1998`?
+# - Is the interval narrow? Its *score* is the width, plus 20 times the distance of any miss. Lower
+#   is better.
+#
+# We also rank the days by the volatility of the month before, and call the lowest third calm and
+# the highest third wild.
 
 
 # %%
@@ -522,26 +554,28 @@ record(
         "Constant, conformal", ["Covered", "Calm", "Wild"]
     ].to_list(),
     conformal=cards.loc["GARCH, conformal", ["Covered", "Calm", "Wild"]].to_list(),
-    assumed=cards.loc[["GARCH, normal", "GARCH, t"], "Covered"].to_list(),
     scores=cards["Score"].to_list(),
     fails_when_wild=cards.loc["Constant, normal", "Wild"] < 0.87,
     garch_sharper=cards["Score"].iloc[4] < 0.98 * cards["Score"].iloc[:2].min(),
+    misses_bunch=(cards["p, indep."].iloc[[1, 4]] < 0.05).to_list(),
 )
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
-    "The share of the last {span} returns of {name} that fell inside each 90% interval.",
+    "The share of the last {span} {name} returns that fell inside each 90% interval.",
     alt="Three lines of coverage over time, around a dotted line at 90%.",
 )
 say("""
-    The constant normal interval covers {flat[0]:.1%} of all days. That is an average of
-    {flat[1]:.0%} on calm days and {flat[2]:.0%} on wild ones{fails_when_wild:, so it fails just
-    when you need it|}. With the conformal bound alone, which can only react after the misses, those
-    two are {flat_conformal[1]:.0%} and {flat_conformal[2]:.0%}. With GARCH underneath they are
-    {conformal[1]:.0%} and {conformal[2]:.0%}, and the score goes from {scores[0]:.3g} to
+    A sound interval keeps its line near 90% throughout. The constant normal one covers
+    {flat[0]:.1%} of all days, but that averages {flat[1]:.0%} on calm days with {flat[2]:.0%} on
+    wild ones{fails_when_wild:, so it fails just when you need it|}. The conformal bound alone
+    brings those two to {flat_conformal[1]:.0%} and {flat_conformal[2]:.0%}. It can react only after
+    the misses, which {misses_bunch[0]:still come in bunches|show no bunching here}.
+
+    With GARCH underneath, the two are {conformal[1]:.0%} and {conformal[2]:.0%}, and the misses
+    {misses_bunch[1]:fail|pass} the test of independence. The score goes from {scores[1]:.3g} to
     {scores[4]:.3g}. {garch_sharper:The model supplies the timing, and the conformal bound the right
-    average|So here the model does little to sharpen the interval}. Without that bound, GARCH covers
-    {assumed[0]:.1%} with normal shocks and {assumed[1]:.1%} with t shocks.
+    average|So here the model does little to sharpen the interval}.
 """)
 
 # %% [markdown]
@@ -578,8 +612,6 @@ record(
     long_ends=ends.loc["GARCH, conformal", "Covered"].to_list(),
     long_holds=long_run.loc["GARCH, conformal", "Covered"].between(0.88, 0.92).all(),
     long_normal=ends.loc["GARCH, normal", "Covered"].to_list(),
-    long_t=ends.loc["GARCH, t", "Covered"].to_list(),
-    long_flat=ends.loc["Constant, normal", "Covered"].to_list(),
     long_calm=ends.loc["GARCH, conformal", "Calm"].to_list(),
     pair_is_best=relative.idxmin() == "GARCH, conformal"
     and relative.iloc[1:].max() < 0.9,
@@ -597,25 +629,25 @@ caption(
 say("""
     The GARCH conformal interval covers from {long_ends[0]:.1%} to {long_ends[1]:.1%}, so it
     {long_holds:is|is not} within two points of its promise on all six. With normal shocks the range
-    is {long_normal[0]:.1%} to {long_normal[1]:.1%}, with t shocks {long_t[0]:.1%} to
-    {long_t[1]:.1%}, and with a constant variance {long_flat[0]:.1%} to {long_flat[1]:.1%}. The
-    promise is only about the average. On wild days the GARCH conformal interval covers
-    {long_wild[0]:.1%} to {long_wild[1]:.1%}, and on calm days {long_calm[0]:.1%} to
-    {long_calm[1]:.1%}.
+    is {long_normal[0]:.1%} to {long_normal[1]:.1%}. But the thermostat looks after only the
+    average. On calm days the conformal interval covers {long_calm[0]:.1%} to {long_calm[1]:.1%},
+    and on wild days {long_wild[0]:.1%} to {long_wild[1]:.1%}.
 
     Take the score of the constant normal interval as 1. Then the conformal bound alone averages
     {long_score[1]:.2f}, GARCH alone {long_score[2]:.2f}, and the two together {long_score[4]:.2f}.
-    {pair_is_best:Either one gains a great deal, and the pair is best. Only with the conformal bound
-    does 90% mean 90%|So the pair is not the sharpest, though it keeps its promise}.
+    {pair_is_best:Either one gains a great deal, and the pair a little more|So the pair is not the
+    sharpest}.
 """)
 
 # %% [markdown]
 # ## Value at risk, and 2008
 #
 # A risk manager cares about one tail. The 99% **value at risk** (VaR) is the loss that should be
-# exceeded on only one day in a hundred. It says nothing about how bad those days are. We test it on
-# the S&P 500, and look closely at the twelve months from July 2008. The conformal bound now ranks
-# the losses alone, and its thermostat takes steps a tenth as large.
+# exceeded, or *breached*, on only one day in a hundred. It says nothing about how bad those days
+# are. The conformal bound now ranks the losses alone, at a tenth of the rate.
+#
+# We test it on the S&P 500. The table's last two columns are for the twelve months from July 2008:
+# the breaches of the VaR, and the coverage of the 90% interval.
 
 # %%
 sp500 = 100 * oos.log_returns(oos.load("sp500")["close"]).dropna()
@@ -627,10 +659,10 @@ breached = at_risk.lt(-sp500[at_risk.index], axis=0)
 inside = half_widths(sp500, **plan)[crisis].ge(sp500[crisis].abs(), axis=0)
 tests = at_risk.apply(lambda v: oos.coverage(sp500[v.index], -v, level=99).pvalue)
 breaches = {
-    "VaR breached": breached.mean(),
+    "Breached": breached.mean(),
     "p, share": tests,
-    "Breaches in the crisis": breached[crisis].sum(),
-    "90% interval in the crisis": inside.mean(),
+    "Crisis breaches": breached[crisis].sum(),
+    "Crisis coverage": inside.mean(),
 }
 plots.table(pd.DataFrame(breaches), [".1%", ".3f", "d", ".0%"])
 
@@ -644,7 +676,7 @@ for label, role, dashes in [
 ]:
     ax.plot(-at_risk[label][crisis], dashes, color=COLORS[role], label=label)
 hits = days[breached["GARCH, conformal"][crisis]]
-ax.plot(hits, "o", color=COLORS["ink"], markerfacecolor="white", label="Its breaches")
+ax.plot(hits, "o", color=COLORS["ink"], markerfacecolor="white", label="GARCH breach")
 ax.set(ylabel="Return, and minus the VaR (%)")
 plots.legend(ax)
 plots.date_axis(ax)
@@ -666,27 +698,29 @@ caption(
 )
 say("""
     In these {crisis_days} days a sound VaR should be breached two or three times. The constant
-    normal one was breached {crisis_breaches[0]} times, and its 90% interval held on only
-    {crisis_covered[0]:.0%} of the days. The GARCH conformal VaR was breached {crisis_breaches[4]}
-    times, and its interval held on {crisis_covered[4]:.0%}. It did not foresee the crisis. It
-    noticed quickly.
+    normal one had {crisis_breaches[0]} breaches, and its 90% interval held on only
+    {crisis_covered[0]:.0%} of the days. The conformal bound alone had {crisis_breaches[1]}
+    breaches, and with GARCH {crisis_breaches[4]}. GARCH did not foresee the crisis. It noticed
+    quickly.
 
-    So far out in the tail, the distribution matters. Over the whole test period, GARCH with normal
-    shocks is breached on {breach_rate[2]:.1%} of days and {var_passes[2]:passes|fails} the test.
-    With t shocks it is {breach_rate[3]:.1%}, which {var_passes[3]:passes|fails}. The conformal VaR
-    has {breach_rate[4]:.1%}, and {var_passes[4]:passes|fails}.
+    This far out in the tail, the distribution matters. Over the whole test period, GARCH with
+    normal shocks is breached on {breach_rate[2]:.1%} of days and {var_passes[2]:passes|fails} the
+    test. With $t$ shocks it is {breach_rate[3]:.1%}, which {var_passes[3]:passes|fails}. Both
+    assume that large falls and rises are equally likely. The conformal VaR learns from the falls
+    themselves, and {var_passes[4]:passes|fails} with {breach_rate[4]:.1%}.
 """)
 
 # %% [markdown]
 # ## The next five days
 #
-# `oos.forecast_risk` puts the pieces together and goes past the last row. Variances add up over
-# time, so each step's interval is for the total return up to that date.
+# `oos.forecast_risk` puts the pieces together and goes past the last row. Each line of its table is
+# for the *total* return up to that step, whose variance is the sum of the daily ones.
 
 # %%
 ahead = oos.forecast_risk(oos.GARCH(), returns, h=5, level=90)
-shown = ahead.frame[["volatility", "low", "high", "value_at_risk"]]
-plots.table(shown.set_axis(["Volatility", "Low", "High", "90% VaR"], axis=1), "#.3g")
+shown = ahead.frame.set_index("step")[["volatility", "low", "high", "value_at_risk"]]
+shown.columns = ["Volatility", "Low", "High", "90% VaR"]
+plots.table(shown.rename_axis("Rows ahead"), "#.3g")
 
 # %% tags=["remove-cell"]
 record(
@@ -697,7 +731,7 @@ record(
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
-    All figures are in per cent. For the next {period}, the volatility of {name} is put at
+    All figures are in per cent. For the next {period}, {name} volatility is put at
     {next_volatility:.3g}%, where its average has been {usual_volatility:#.3g}%. Nine times in ten,
     the total return over five such rows should lie within {next_reach:.3g}% of zero. We have tested
     only the one-step interval, and we still cannot say on which side the return will fall.
@@ -710,7 +744,7 @@ say("""
 # :label: volatility-horizon
 #
 # How far ahead does the skill last? Score EWMA and GARCH against the constant for the single day
-# that lies 1, 20 and 60 rows ahead.
+# that lies 1, 20 and 60 rows ahead. Pass `h=60` to `walk`.
 # ```
 #
 # ```{solution-start} volatility-horizon
@@ -724,7 +758,7 @@ say("""
 
 
 def skill_at(step, result):
-    pair = (r.frame.query(f"step == {step}") for r in (result, far_constant))
+    pair = (r.at_step(step).frame for r in (result, far_constant))
     ours, theirs = (oos.qlike(f["actual"], f["forecast"]).mean() for f in pair)
     return 1 - ours / theirs
 
@@ -746,8 +780,8 @@ say("""
 # ```{exercise}
 # :label: volatility-loss
 #
-# Multiply the GARCH variance by factors from 0.1 to 2. Which factor does QLIKE prefer, and which
-# does the mean absolute error?
+# Multiply the GARCH variance by factors from 0.1 to 2. Which factor does QLIKE (`oos.qlike`)
+# prefer, and which does the mean absolute error?
 # ```
 #
 # ```{solution-start} volatility-loss
@@ -763,9 +797,10 @@ record(best_factor=[by_qlike, by_mae])
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
-    QLIKE prefers {best_factor[0]:.2f} and the absolute error {best_factor[1]:.2f}. Absolute error
-    is least at the *median* of the squared return, which lies far below its mean. A contest under
-    that loss is won by whichever model understates the risk.
+    QLIKE prefers {best_factor[0]:.2f} and the absolute error {best_factor[1]:.2f}. QLIKE is least
+    at the *mean* of the squared return, which is the variance. Absolute error is least at its
+    *median*, which lies far below. A contest under that loss is won by whichever model understates
+    the risk.
 """)
 
 # %% [markdown]
@@ -775,8 +810,8 @@ say("""
 # ```{exercise}
 # :label: volatility-rate
 #
-# If a thermostat is good, is a faster one better? Try rates of 0, 0.005 and 0.2 in
-# {eq}`eq-adaptive`, and compare coverage and score.
+# If a thermostat is good, is a faster one better? Give `oos.adaptive_conformal` a `rate` of 0,
+# 0.005 and 0.2 for {eq}`eq-adaptive`, and compare coverage and score.
 # ```
 #
 # ```{solution-start} volatility-rate
@@ -809,21 +844,22 @@ say("""
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input", "finding"]
 say("""
-    The size of the next move of {name} {forecastable:can be|could not be shown to be} forecast:
-    GARCH has a skill of {skill[GARCH]:.2f} against a constant variance. On six long series, its 90%
+    The size of the next {name} move {forecastable:can be|could not be shown to be} forecast: GARCH
+    has a skill of {skill[GARCH]:.2f} against a constant variance. On six long series, its 90%
     conformal intervals cover {long_ends[0]:.1%} to {long_ends[1]:.1%}. In the 2008 crisis its value
-    at risk was breached {crisis_breaches[4]} times, against {crisis_breaches[0]} for a constant
-    one.
+    at risk had {crisis_breaches[4]} breaches, against {crisis_breaches[0]} for a constant variance
+    with normal shocks.
 """)
 
 # %% [markdown]
 # - Forecast the squared return, and score it with QLIKE. Do not forecast a rolling volatility: its
 #   windows overlap, so it scores well even on noise.
-# - A constant variance is the null, and EWMA is the yardstick. To beat it, look first for new
+# - A constant variance is the null, and EWMA is the yardstick. To beat that, look first for new
 #   information, such as the sign or the range.
 # - Let conformal bounds set the width. Judge them by their score, and on wild days too.
 #
 # **Further reading.** {cite:t}`hansen2005garch` ask whether anything beats GARCH.
 # {cite:t}`patton2011` shows which losses can be trusted with a noisy proxy. {cite:t}`gibbs2021`
-# prove the long-run coverage of the adaptive interval. Their proof lets it become infinite, where
-# ours stops at the largest recent move.
+# prove the long-run coverage of the adaptive interval. Their proof lets it become infinite. Ours
+# stops at the largest recent move, so it can fail while moves keep breaking records. The
+# [scoreboard](11_scoreboard.ipynb) puts these models on eight series.

@@ -17,14 +17,14 @@
 # # The scoreboard
 #
 # Each chapter so far tried one method on one or two series. That leaves room for doubt. Perhaps the
-# method failed on Bitcoin, and would have worked on gold. So now every family of model meets every
-# daily series in the book, under one set of rules, for the price and for its volatility. What
-# should you take to work?
+# method failed on Bitcoin, and would have worked on gold. So now every family of model meets each
+# of the book's eight daily price series, under one set of rules, for the price and for its
+# volatility. What should you take to work?
 #
 # You will learn to
 #
 # - run many models on many series without fooling yourself;
-# - read a table of skills, intervals and confidence sets at a glance;
+# - read a chart of skills, intervals and confidence sets at a glance;
 # - tell a result that will repeat from one that will not;
 # - choose a model for your own problem.
 
@@ -35,9 +35,11 @@ start = None  # its first date, such as "2020-06-01"
 end = None  # its last date, inclusive
 reading = {}  # for a file that could be read in two ways, such as {"dayfirst": True}
 seeds = [0, 1, 2]  # every network is trained once from each
-origins = 1200  # the most test forecasts a series; 3500 uses every day
+origins = 1200  # test forecasts for each series, at most; 3500 uses every day
 
 # %%
+import math
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -60,11 +62,11 @@ plots.use_style()
 #
 # - **The data.** We take the latest 5,000 rows of each series, or all that it has. The first 1,500
 #   are for training, or the first half of a short series.
-# - **The task.** Every model forecasts one row ahead, from the same origins. To save time on a long
-#   series, the origins are a few rows apart.
-# - **The fits.** Classical models are refitted about every 500 rows. Networks are fitted once, from
-#   several seeds, and their forecasts averaged. That handicaps them, so remember it in a close
-#   race.
+# - **The task.** Every model forecasts one row ahead, from the same {term}`origins <origin>`. To
+#   save time on a long series, these are a few rows apart.
+# - **The fits.** Classical models are refitted about every 500 rows. Each network is an
+#   {term}`ensemble` that is fitted only once. That handicaps the networks, so remember it in a
+#   close race.
 # - **The settings.** They are the same for every series, and none is searched over. But the book
 #   has looked at these series before, so the cleanest test is one that you bring.
 
@@ -81,7 +83,7 @@ levels = {name: oos.level_of(bars["close"].tail(5000)) for name, bars in series.
 
 def plan(y, refit=True):
     split = min(1500, len(y) // 2)
-    stride = -(-(len(y) - split) // origins)  # rounded up
+    stride = math.ceil((len(y) - split) / origins)  # rows between origins
     every = max(500 // stride, 1) if refit else None
     return {"start": split, "stride": stride, "refit_every": every}
 
@@ -126,13 +128,21 @@ say(
 # ## The entrants
 #
 # For the price, one model stands for each chapter's idea, without its leaks. All forecast the log
-# price, so an error is a percentage, and the baseline is the naive forecast of no change. The drift
-# is there to keep the others honest: a model that beats the baseline may have learned only that
-# shares tend to rise.
+# price, so that an error is a percentage. The baseline is the {term}`naive forecast` of no change.
 #
-# The [denoised](05_denoising.ipynb) entrant regresses the next return on a smoothed one. The [trend
-# rules](07_momentum.ipynb) give positions and not forecasts. In their place stands a regression on
-# the same raw material, the change over the last week, month and quarter.
+# | Entrant | Its forecast comes from |
+# |---|---|
+# | [Drift](03_evaluation.ipynb) | the average return so far |
+# | [Linear](06_linear.ipynb) | a regression on the last ten returns |
+# | [Fracdiff](04_fracdiff.ipynb) | the same on a fractional difference, choosing $d$ at each fit |
+# | [Denoised](05_denoising.ipynb) | a regression on the latest return after a forward filter |
+# | [Trend](07_momentum.ipynb) | a regression on the change over a week, a month and a quarter |
+# | [MLP](08_mlp.ipynb) | a network on the last 24 returns |
+# | [CNN](09_gaf_cnn.ipynb) | a network on an image of their path |
+#
+# Trend rules give positions and not forecasts, so a regression on the same raw material takes their
+# place. The drift keeps the others honest: a model that beats the baseline may have learned only
+# that shares tend to rise.
 
 
 # %%
@@ -163,9 +173,9 @@ price_models = {
 
 # %% [markdown]
 # For volatility, the entrants are those of the [last chapter](10_volatility.ipynb). They forecast
-# the squared return under QLIKE, and the baseline is a constant variance. We add the CNN, which
-# looks at an image of the sizes of the last 24 returns. Both networks learn a positive factor by
-# which to multiply the EWMA.
+# the squared return under {term}`QLIKE`, and the baseline is a constant variance. We add the CNN,
+# which looks at an image of the sizes of the last 24 returns. Both networks learn a positive factor
+# by which to multiply the {term}`EWMA`.
 
 
 # %%
@@ -190,21 +200,17 @@ variance_models = {
 # %% [markdown]
 # ## The board
 #
-# The contest itself is short. Every model goes through the same `walk_forward`, so none can see
-# past its origin. This is the slow cell.
+# The contest itself is short. Every model goes through the same {term}`walk-forward` test, so none
+# can see past its origin. This is the slow cell.
 
 
 # %%
 def contest(models, baseline, y, features):
-    return {
-        label: oos.walk_forward(
-            model,
-            y,
-            X=features.get(label),
-            **plan(y, refit=label not in ("MLP", "CNN")),
-        )
-        for label, model in {**models, "baseline": baseline}.items()
-    }
+    results = {}
+    for label, model in {**models, "baseline": baseline}.items():
+        rules = plan(y, refit=label not in ("MLP", "CNN"))
+        results[label] = oos.walk_forward(model, y, X=features.get(label), **rules)
+    return results
 
 
 def price_contest(models, level):
@@ -223,8 +229,14 @@ for name, level in levels.items():
 
 # %% [markdown]
 # `compare_many` corrects for the models tried on *one* series. But we would have been just as
-# pleased by a win on any series. So we apply Holm's correction again, to all the p-values of a task
-# at once. It keeps the chance of even one false win below 5%, however the tests are related.
+# pleased by a win on any series. So we go back to the uncorrected p-values, and apply {term}`Holm's
+# correction` to all those of a task at once. It keeps the chance of even one false win below 5%,
+# however the tests are related.
+#
+# The board has a row for each series. Read each panel by asking three questions. Does a dot lie
+# above zero? That is its {term}`skill`. Is the dot filled? Then it is a win, even after the
+# correction. Is it in colour? Then it is in that panel's {term}`model confidence set`, and cannot
+# be told apart from the best.
 
 
 # %%
@@ -299,18 +311,17 @@ record(
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
-    """The scoreboard. Bars are 90% intervals, and a black dot is a win after the correction. Colour
-    marks the 90% confidence set of each panel. Thin lines span a network's seeds, and a triangle
-    lies off the scale. The two columns have different scales.""",
+    """The scoreboard. Bars are 90% intervals, a filled dot is a win, and grey is outside the 90%
+    confidence set. Thin lines span a network's seeds, and a triangle lies off the scale. The two
+    columns have different scales.""",
     alt="""Two columns of small charts, one row for each series. On the left the skills of price
     models lie at or below zero. On the right most skills of volatility models lie well above
     it.""",
 )
 say("""
     Start on the left. Of {tests} attempts to forecast a price, {price_winner:{price_wins} beat|none
-    beats} the naive forecast after the correction. The *confidence set* holds the forecasts that
-    cannot be told apart from the best, and the naive forecast is in it for {naive_in_set} of the
-    {count} series.
+    beats} the naive forecast after the correction. The naive forecast is itself in the confidence
+    set for {naive_in_set} of the {count} series.
 
     Now the right. Of {tests} attempts to forecast volatility, {risk_wins} are wins, on
     {risk_series} of the series. The constant variance is in the confidence set for
@@ -318,10 +329,10 @@ say("""
 
     Why is a bar that clears zero not always a win? The bar allows for no search at all, while the
     first win on this board needs a p-value below {hurdle:.4f}. That is hard to reach when the test
-    period is short, or when most of the gain comes from one crisis. Had you cared about only one
-    series, and corrected only for its seven models, there would be {wins_alone[1]} wins for
-    volatility, on {series_alone} series. The count for the price would be {wins_alone[0]}, counting
-    {drift_alone} for the plain drift.
+    period is short, or when most of the gain comes from one crisis. So a model that won in the last
+    chapter need not win here. Had you cared about only one series, and corrected only for its seven
+    models, there would be {wins_alone[1]} wins for volatility, on {series_alone} series. For the
+    price there would be {wins_alone[0]}, of which the plain drift accounts for {drift_alone}.
 """)
 say(
     """
@@ -362,20 +373,22 @@ record(
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
-    """The same {tests} price forecasts and {tests} volatility forecasts, a dot for each. Any skill
-    below −0.2 is drawn there as a triangle.""",
+    """The same {tests} price forecasts and {tests} volatility forecasts, a dot for each. A skill
+    below −0.2 would be drawn as a triangle at that value.""",
     alt="""The price dots crowd against zero from the left. Most volatility dots lie far to its
     right.""",
 )
 say("""
     The median skill is {median_skill[0]:.3f} for the price and {median_skill[1]:.2f} for
-    volatility. The best price forecast of all has {best_price:.3f}. Of the price forecasts
-    {above_zero[0]} are above zero, and of the volatility forecasts {above_zero[1]}. A model with
-    nothing to learn does not score zero. It scores less, because it pays for every weight that it
-    estimates. The two tasks have different losses, so compare the signs more than the sizes.
+    volatility. The best price forecast of all has {best_price:.3f}. The two tasks have different
+    losses, so compare the signs more than the sizes: {above_zero[0]} of the price forecasts are
+    above zero, and {above_zero[1]} of the volatility forecasts.
 
-    Fracdiff averages {same_lags[0]:.3f}, where the same autoregression on returns has
-    {same_lags[1]:.3f}. It keeps a share of the level, which pulls its forecast towards old prices.
+    A model with nothing to learn tends to score *below* zero, because every weight that it
+    estimates adds noise. A wrong assumption costs more. Fracdiff keeps a share of the level, which
+    pulls its forecast towards old prices. It averages {same_lags[0]:.3f}, where the same
+    autoregression on returns has {same_lags[1]:.3f}.
+
     Nor is volatility a sure thing. On the two short series, Netflix and Bitcoin, EWMA has skills of
     {on_short[0]:.2f} and {on_short[1]:.2f}.
 """)
@@ -384,8 +397,9 @@ say("""
 # ## Could we have missed an edge?
 #
 # "No win" is a statement about a test, and a test can be blind. For each series, `smallest_edge`
-# plants signals in moves like the tested ones. It reports the least skill that a forecaster who
-# knew the true rule could usually prove, even with no correction.
+# plants signals in moves like the tested ones. It reports the least {term}`edge` that a forecaster
+# who knew the true rule would prove four times in five, even with no correction. By {eq}`eq-edge`
+# that limit falls as the test grows, so raising `origins` lowers it for the long series.
 
 
 # %%
@@ -422,10 +436,13 @@ caption(
 )
 say("""
     The smallest edge runs from {edges[0]:.3f} to {edges[1]:.3f}. In a market, such an edge is huge.
-    A daily skill of just 0.01, traded in proportion to the forecast, would have a Sharpe ratio of
-    about {sharpe_of_one_percent:.1f} before costs. So a panel without a win does not show that its
-    price is unforecastable. It shows that these models, fed only that series' own past, found no
-    *large* edge. An edge worth trading can be far too small to prove on one series.
+    A daily skill of just 0.01 is a correlation of 0.1 between forecast and return. Traded in
+    proportion to the forecast, it would have a Sharpe ratio of about {sharpe_of_one_percent:.1f}
+    before costs.
+
+    So a panel without a win does not show that its price is unforecastable. It shows that these
+    models, fed only that series' own past, found no *large* edge. An edge worth trading can be far
+    too small to prove on one series.
 """)
 
 # %% [markdown]
@@ -489,7 +506,8 @@ say("""
     would have stayed above zero on {picked_holds[0]} of the {count} series. For volatility they
     would have shown {picked[1][0]:.2f} and delivered {picked[1][1]:.2f}, above zero on
     {picked_holds[1]}. The leader of a contest is partly its luckiest entrant, and luck is the part
-    that does not repeat.
+    that does not repeat. Beating a constant twice also says little about which model to pick, since
+    the other volatility models may do the same.
 """)
 
 # %% [markdown]
@@ -507,7 +525,7 @@ fig, ax = plots.figure(height=4.2)
 shown = 100 * pd.concat([over_ewma, over_ewma.median().to_frame("Median").T])
 wins = ranking["better"].unstack(sort=False).reindex_like(shown).eq(True)
 text = plots.table(shown, ".1f") + np.where(wins, "*", "")
-colors = {"cmap": "PuOr_r", "vmin": -12, "vmax": 12}
+colors = {"cmap": "PuOr", "vmin": -12, "vmax": 12}
 key = {"label": "Skill against EWMA (%)", "extend": "both"}
 sns.heatmap(shown, annot=text, fmt="", linewidth=1, cbar_kws=key, ax=ax, **colors)
 ax.axhline(len(levels), color="white", linewidth=6)
@@ -527,8 +545,8 @@ record(
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
-    """Skill against EWMA, in per cent. A star marks a win after correcting for all {ranked}
-    comparisons.""",
+    """Skill against EWMA, in per cent. Purple is better, and orange worse. A star marks a win after
+    correcting for all {ranked} comparisons.""",
     alt="A grid of series by models, with a number of a few per cent in most cells.",
 )
 say("""
@@ -549,11 +567,11 @@ say("""
 # earlier chapters.
 #
 # - **A traded price.** Forecast no change, and put your effort into the interval. Move on only when
-#   a model beats both that and the drift, on rows that chose nothing.
+#   a model beats both that and the drift, on rows that played no part in choosing it.
 # - **The size of the next move.** Start with EWMA. Use GARCH to look further ahead, GJR where falls
 #   matter more than rises, and HAR when you have highs and lows.
-# - **An interval or a value at risk.** Put conformal bounds around a volatility forecast. If the
-#   misses still cluster, improve the forecast.
+# - **An interval or a value at risk.** Put {term}`conformal bounds <conformal interval>` around a
+#   volatility forecast. If the misses still cluster, improve the forecast.
 # - **A series with real structure, such as weather.** Start with the seasonal baseline, and then
 #   [ridge](06_linear.ipynb). Try an [MLP](08_mlp.ipynb) when you have many rows and expect a
 #   nonlinear effect.
@@ -569,15 +587,16 @@ say("""
 # 5. If it loses, ask `oos.smallest_edge` what you could have seen.
 #
 # For a first answer on a new series, `oos report prices.csv` asks these questions for you, and `oos
-# study` does so for many series at once.
+# study` does so for many series at once. [](../docs/verdicts.md) explains both.
 #
 # ## Exercises
 #
 # ```{exercise}
 # :label: scoreboard-planted
 #
-# Does the left side of the board work at all? Plant a signal with an edge of 0.08 in EUR/USD, and
-# run the five classical price models on it. Which of them find it?
+# Does the left side of the board work at all? Use `oos.planted_signal` to put an edge of 0.08 into
+# a copy of EUR/USD, and run the five classical price models on it with `price_contest`. Which of
+# them find it?
 # ```
 #
 # ```{solution-start} scoreboard-planted
@@ -600,9 +619,10 @@ record(
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
     On this synthetic series the linear model has a skill of {planted_skill:.3f}, and
-    {planted_found:wins|does not win}. In all, {planted_wins} of the 5 win. The signal lies in the
-    latest move. A model that smooths that move, or sees it only as part of a longer change,
-    recovers a small part of the edge at best.
+    {planted_found:wins|does not win}. One sample can score a little above or below the true edge.
+    In all, {planted_wins} of the 5 win. The signal lies in the latest move. A model that smooths
+    that move, or sees it only as part of a longer change, recovers a small part of the edge at
+    best.
 """)
 
 # %% [markdown]
@@ -650,8 +670,9 @@ say("""
 # ```{exercise}
 # :label: scoreboard-range
 #
-# Enter a model of your own. Give HAR the range variance on each series that has highs and lows, and
-# compare it with plain HAR.
+# Enter a model of your own. Give HAR the range variance of {eq}`eq-parkinson`
+# (`oos.range_variance`) as its `X`, on each series that has highs and lows, and compare it with
+# plain HAR.
 # ```
 #
 # ```{solution-start} scoreboard-range
@@ -664,12 +685,11 @@ for name in ["S&P 500", "NASDAQ", "Nvidia", "Amazon", "Netflix", "Bitcoin"]:
     squares, X = levels[name].diff() ** 2, oos.range_variance(series[name])
     mine = oos.walk_forward(oos.HAR(), squares, X=X, **plan(squares))
     gains[name] = oos.compare(mine, walks["Volatility"][name]["HAR"], loss="qlike")
+wins = multipletests([gain.pvalue for gain in gains.values()], method="holm")[0]
 record(
     range_gain=np.median([gain.skill for gain in gains.values()]),
     range_ahead=sum(gain.skill > 0 for gain in gains.values()),
-    range_wins=multipletests([g.pvalue for g in gains.values()], method="holm")[
-        0
-    ].sum(),
+    range_wins=wins.sum(),
 )
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
@@ -696,7 +716,8 @@ say("""
 
 # %% [markdown]
 # - Fix the rules first, and correct for every model and every series that you tried.
-# - "No win" rules out a large edge, and not a small one. Say how small an edge you could have seen.
+# - "No win" rules out a large edge for the models that you tried, and not a small one. Say how
+#   small an edge you could have seen.
 # - Before you trust a leader, see whether it leads again.
 # - Spend your effort where there is something to learn: on risk, on new information, and on series
 #   that nobody trades.

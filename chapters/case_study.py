@@ -18,12 +18,15 @@
 #
 # This notebook runs the whole of the Bitcoin notebook that the chapters on the [MLP](08_mlp.ipynb)
 # and on [images](09_gaf_cnn.ipynb) take apart. It keeps every published setting, faults included,
-# and adds two things: several seeds, and a baseline beside each result. Run it on your own series
-# to see what the recipe would have told you.
+# and adds two things: several {term}`seeds <seed>`, and a {term}`baseline` beside each result. Run
+# it on your own series to see what the recipe would have told you.
 #
 # 1. Describe the price, its returns and its least fractional difference.
 # 2. Train an MLP on ten lags of each, using the latest two years.
 # 3. Train networks on images of each, using the latest seven years.
+#
+# A shorter series, such as the bundled Bitcoin, gives all the rows that it has. The [table of
+# reproduced figures](../docs/reproduced.md) has this notebook's results on the original data.
 
 # %% tags=["parameters", "slow"]
 source = "btc"  # a bundled name, a file of prices, or "yahoo:TICKER"
@@ -52,10 +55,11 @@ plots.use_style()
 # %% [markdown]
 # ## Three representations
 #
-# The recipe tries $d$ from 0.1 to 0.9, keeps every weight above $10^{-5}$, and takes the first $d$
-# that leaves enough rows and passes the ADF test. It looks at all the rows, the test period among
-# them. The [chapter on fractional differencing](04_fracdiff.ipynb) explains why this mostly finds
-# the first $d$ whose weights fit.
+# For its {term}`fractional difference`, the recipe tries orders $d$ from 0.1 to 0.9 in steps of
+# 0.05, and keeps every weight above $10^{-5}$ in size. It takes the first $d$ that leaves more than
+# 50 rows and passes the {term}`ADF test`. It looks at all the rows, the test period among them. The
+# [chapter on fractional differencing](04_fracdiff.ipynb) explains why this mostly finds the first
+# $d$ whose weights fit.
 
 # %%
 prices = oos.load(source, column=column, start=start, end=end, **reading)
@@ -97,9 +101,12 @@ caption(
     alt="The price, its log returns and its fractional difference, against time.",
 )
 say("""
-    The search gives $d$ = {d:.2f}, which leaves {rows[2]:,} of the {rows[0]:,} rows. The next
-    figure shows how much each series remembers.
+    The search gives $d$ = {d:.2f}, which leaves {rows[2]:,} of the {rows[0]:,} rows.
 """)
+
+# %% [markdown]
+# The {term}`ACF and PACF <ACF, PACF>` show how much each series remembers. A table of moments and
+# of the ADF test completes the description.
 
 # %% tags=["hide-input"]
 fig, axes = plots.figure(3, 2, height=5.4, sharex=True, sharey="row")
@@ -155,7 +162,8 @@ say("""
 # ## The MLP
 #
 # Each network has 64 and 32 units, sees ten standardised lags, and trains on the first 80% of the
-# samples. The last fifth of those decides when to stop.
+# samples. The last fifth of those is held back for {term}`early stopping`. Beside each score we put
+# that of the {term}`naive forecast`, on the same dates.
 
 
 # %%
@@ -224,8 +232,8 @@ caption(
 #
 # This part searches for $d$ again on the longer history, in steps of 0.1, and cuts all three series
 # to the dates that the fractional difference leaves. Each window of 48 rows is scaled from −1 to 1
-# and becomes a summation field. The CNN reads the images of levels and of the fractional
-# difference, and the deep MLP those of returns.
+# and becomes the summation field of {eq}`eq-gaf`. The {term}`CNN <convolutional network>` reads the
+# images of levels and of the fractional difference, and the deep MLP those of returns.
 
 # %%
 image_d, longer = representations(
@@ -291,9 +299,9 @@ caption(
 # %% [markdown]
 # ## MLP against CNN
 #
-# The recipe ends by ranking its six errors, which are in different units and from different
-# periods. The only thing that they share is that each has a baseline, so we show each as a multiple
-# of its own.
+# The recipe ends by comparing the MLP with the CNN. But its six errors come from different test
+# periods, and some are in dollars and others in returns. Each does have a baseline on its own
+# dates, so we show each as a multiple of that. A ratio below 1 would be a gain.
 
 # %%
 both = pd.concat({"Lags": mlp_scores, "Images": image_scores})
@@ -307,7 +315,6 @@ record(least_ratio=ratios["rmse"].min(), most_ratio=ratios["rmse"].max())
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
     The ratios run from {least_ratio:.2f} to {most_ratio:.2f}, where 1 is no change. If one of yours
-    is below 1, remember that six were tried, and that $d$ has seen the test period. The two
-    chapters test such a result properly, and the [table of reproduced
-    figures](../docs/reproduced.md) has this notebook's results on the original data.
+    is below 1, remember that six were tried, and that $d$ has seen the test period. The chapter on
+    [judging a forecast](03_evaluation.ipynb) shows how to test such a result properly.
 """)
