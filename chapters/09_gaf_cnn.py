@@ -180,8 +180,8 @@ caption(
 # In fact they hold less than those 48 numbers. Equation {eq}`eq-gaf-angle` scales each window by
 # itself, so its **level** and its **scale** are gone. The usual scaling, and the notebook's, is to
 # the range from −1 to 1, and then the summation field loses **direction** as well. Turning the
-# window upside down then changes each $x_i$ to $-x_i$, and each angle to $\pi - \phi_i$ in radians.
-# A sum of two such angles has the same cosine as before.
+# window upside down changes each $x_i$ to $-x_i$, and each angle to $\pi - \phi_i$ in radians. A
+# sum of two such angles has the same cosine as before.
 
 # %%
 rise = np.cumsum(0.3 + rng.standard_normal(48))
@@ -340,9 +340,10 @@ say("""
 # back to weights from the first few epochs, and such a network forecasts nearly a constant.
 #
 # The notebook declares the fractional difference the winner, but it has no {term}`baseline` to say
-# what winning means. By {eq}`eq-inverse`, an error in the next fractional difference is an error of
-# the same size in the next price. That is why the table's first and last columns share their errors
-# for no change. The notebook's winning RMSE of 1,468 is more than twice that baseline's.
+# what winning means. The next fractional difference is [the next price less a known
+# sum](04_fracdiff.ipynb), so an error in one is the same error in the other. That is why the
+# table's first and last columns share their errors for no change. On the notebook's own days, its
+# winning RMSE of 1,468 is more than twice that of no change.
 #
 # ## The repair
 #

@@ -228,8 +228,8 @@ say("""
 # ## Five ways to weigh the past
 #
 # The classical forecasts are all weighted sums of past squares. The simplest is the **exponentially
-# weighted moving average** (EWMA). It is the exponential average of {eq}`eq-ema`, applied to
-# squared returns, with customary weights and nothing to fit:
+# weighted moving average** (EWMA). It is the exponential average of the [chapter on
+# trends](07_momentum.ipynb), applied to squared returns, with customary weights and nothing to fit:
 #
 # $$
 # \hat\sigma_{t+1}^2 = 0.06\, r_t^2 + 0.94\, \hat\sigma_t^2 .
@@ -700,8 +700,8 @@ say("""
     In these {crisis_days} days a sound VaR should be breached two or three times. The constant
     normal one had {crisis_breaches[0]} breaches, and its 90% interval held on only
     {crisis_covered[0]:.0%} of the days. The conformal bound alone had {crisis_breaches[1]}
-    breaches, and with GARCH {crisis_breaches[4]}. GARCH did not foresee the crisis. It noticed
-    quickly.
+    breaches, and it had {crisis_breaches[4]} with GARCH underneath. The model did not foresee the
+    crisis. It noticed quickly.
 
     This far out in the tail, the distribution matters. Over the whole test period, GARCH with
     normal shocks is breached on {breach_rate[2]:.1%} of days and {var_passes[2]:passes|fails} the
@@ -844,8 +844,8 @@ say("""
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input", "finding"]
 say("""
-    The size of the next {name} move {forecastable:can be|could not be shown to be} forecast: GARCH
-    has a skill of {skill[GARCH]:.2f} against a constant variance. On six long series, its 90%
+    The size of the next {name} move {forecastable:can be forecast|is not clearly forecastable}:
+    GARCH has a skill of {skill[GARCH]:.2f} against a constant variance. On six long series, its 90%
     conformal intervals cover {long_ends[0]:.1%} to {long_ends[1]:.1%}. In the 2008 crisis its value
     at risk had {crisis_breaches[4]} breaches, against {crisis_breaches[0]} for a constant variance
     with normal shocks.

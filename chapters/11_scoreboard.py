@@ -233,10 +233,10 @@ for name, level in levels.items():
 # correction` to all those of a task at once. It keeps the chance of even one false win below 5%,
 # however the tests are related.
 #
-# The board has a row for each series. Read each panel by asking three questions. Does a dot lie
-# above zero? That is its {term}`skill`. Is the dot filled? Then it is a win, even after the
-# correction. Is it in colour? Then it is in that panel's {term}`model confidence set`, and cannot
-# be told apart from the best.
+# The board has a row for each series. Read each panel by asking three questions. How high is a dot?
+# That is its {term}`skill`. Is the dot filled? Then it is a win, even after the correction. Is it
+# in colour? Then it is in that panel's {term}`model confidence set`, and cannot be told apart from
+# the best.
 
 
 # %%
@@ -330,9 +330,11 @@ say("""
     Why is a bar that clears zero not always a win? The bar allows for no search at all, while the
     first win on this board needs a p-value below {hurdle:.4f}. That is hard to reach when the test
     period is short, or when most of the gain comes from one crisis. So a model that won in the last
-    chapter need not win here. Had you cared about only one series, and corrected only for its seven
-    models, there would be {wins_alone[1]} wins for volatility, on {series_alone} series. For the
-    price there would be {wins_alone[0]}, of which the plain drift accounts for {drift_alone}.
+    chapter need not win here.
+
+    Had you cared about only one series, and corrected only for its seven models, there would be
+    {wins_alone[1]} wins for volatility, on {series_alone} series. For the price there would be
+    {wins_alone[0]}, of which the plain drift accounts for {drift_alone}.
 """)
 say(
     """
@@ -398,8 +400,8 @@ say("""
 #
 # "No win" is a statement about a test, and a test can be blind. For each series, `smallest_edge`
 # plants signals in moves like the tested ones. It reports the least {term}`edge` that a forecaster
-# who knew the true rule would prove four times in five, even with no correction. By {eq}`eq-edge`
-# that limit falls as the test grows, so raising `origins` lowers it for the long series.
+# who knew the true rule would prove four times in five, even with no correction. That limit [falls
+# as the test grows](03_evaluation.ipynb), so raising `origins` lowers it for the long series.
 
 
 # %%
@@ -670,7 +672,7 @@ say("""
 # ```{exercise}
 # :label: scoreboard-range
 #
-# Enter a model of your own. Give HAR the range variance of {eq}`eq-parkinson`
+# Enter a model of your own. Give HAR the range variance of the [last chapter](10_volatility.ipynb)
 # (`oos.range_variance`) as its `X`, on each series that has highs and lows, and compare it with
 # plain HAR.
 # ```

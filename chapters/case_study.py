@@ -56,10 +56,10 @@ plots.use_style()
 # ## Three representations
 #
 # For its {term}`fractional difference`, the recipe tries orders $d$ from 0.1 to 0.9 in steps of
-# 0.05, and keeps every weight above $10^{-5}$ in size. It takes the first $d$ that leaves more than
-# 50 rows and passes the {term}`ADF test`. It looks at all the rows, the test period among them. The
-# [chapter on fractional differencing](04_fracdiff.ipynb) explains why this mostly finds the first
-# $d$ whose weights fit.
+# 0.05, and keeps every weight above $10^{-5}$ in size, up to 1,000 of them. It takes the first $d$
+# that leaves more than 50 rows and passes the {term}`ADF test`. It looks at all the rows, the test
+# period among them. The [chapter on fractional differencing](04_fracdiff.ipynb) explains why this
+# mostly finds the first $d$ whose weights fit.
 
 # %%
 prices = oos.load(source, column=column, start=start, end=end, **reading)
@@ -162,8 +162,9 @@ say("""
 # ## The MLP
 #
 # Each network has 64 and 32 units, sees ten standardised lags, and trains on the first 80% of the
-# samples. The last fifth of those is held back for {term}`early stopping`. Beside each score we put
-# that of the {term}`naive forecast`, on the same dates.
+# samples. The last fifth of those is held back for {term}`early stopping`. The published $R^2$ is
+# 0.981 on levels, −0.07 on returns and −0.23 on the fractional difference. Beside each of our
+# scores we put that of the {term}`naive forecast`, on the same dates.
 
 
 # %%
@@ -231,9 +232,10 @@ caption(
 # ## Networks on images
 #
 # This part searches for $d$ again on the longer history, in steps of 0.1, and cuts all three series
-# to the dates that the fractional difference leaves. Each window of 48 rows is scaled from −1 to 1
-# and becomes the summation field of {eq}`eq-gaf`. The {term}`CNN <convolutional network>` reads the
-# images of levels and of the fractional difference, and the deep MLP those of returns.
+# to the dates that the fractional difference leaves. On the original data, that drops the first 926
+# rows. Each window of 48 rows is scaled from −1 to 1 and becomes a {term}`summation field <Gramian
+# angular field>`. The {term}`CNN <convolutional network>` reads the images of levels and of the
+# fractional difference, and the deep MLP those of returns.
 
 # %%
 image_d, longer = representations(
