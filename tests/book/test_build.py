@@ -63,6 +63,14 @@ def test_a_chapter_that_was_not_asked_for_is_never_shown_stale(book):
     assert "left out of this build" in book.page()
 
 
+def test_a_chapter_can_refer_to_an_equation_in_one_that_was_left_out(unbuilt):
+    edit(unbuilt.first, "Plain words.", "$$\n# a = b\n# $$ (eq-same)")
+    edit(unbuilt.second, "# # Second", "# # Second\n#\n# See {eq}`eq-same`.")
+    unbuilt.oos("build", "second")
+    assert "left out of this build" in unbuilt.page()
+    assert 'id="equation-eq-same"' in unbuilt.page()
+
+
 def test_a_failing_cell_is_reported_and_the_site_stays(book):
     before = snapshot(book.site)
     edit(book.second, "answer = 42", "def divide():\n    return 1 / 0\n\n\nanswer = divide()")

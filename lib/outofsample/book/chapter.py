@@ -66,9 +66,12 @@ class Chapter:
         return chapter_name(self.path)
 
     @property
+    def markdown(self) -> str:
+        return "\n".join(c.source for c in self.notebook.cells if c.cell_type == "markdown")
+
+    @property
     def title(self) -> str:
-        text = "\n".join(c.source for c in self.notebook.cells if c.cell_type == "markdown")
-        heading = re.search(r"^# (.+)", text, re.MULTILINE)
+        heading = re.search(r"^# (.+)", self.markdown, re.MULTILINE)
         return heading[1] if heading else self.name
 
     @property

@@ -3,6 +3,7 @@
 import base64
 import copy
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 import nbformat
@@ -13,14 +14,15 @@ from outofsample.book.replay import Replay
 from outofsample.data.catalog import catalog
 from outofsample.templates import escape
 
+NUMBERED_EQUATION = re.compile(r"^\$\$[^$]+\$\$ *\([\w-]+\)", re.MULTILINE)
+
 
 def chapter_page(chapter: Chapter, replay: Replay | None) -> str:
     """Return the page as a notebook, or a page that says why there are no results."""
     if replay is None and chapter.is_slow:
         cells = _cells_without_results(chapter)
     elif replay is None:
-        note = f"This chapter was left out of this build. `oos build {chapter.name}` adds it."
-        cells = [nbformat.v4.new_markdown_cell(f"# {chapter.title}\n\n{note}", id="absent")]
+        cells = [_left_out(chapter)]
     else:
         cells = list(_page_cells(chapter, replay))
     metadata = {
@@ -37,6 +39,15 @@ def download(chapter: Chapter, replay: Replay | None) -> str:
     for number, cell in enumerate(notebook.cells, 1):
         cell.id = f"cell-{number}"
     return str(nbformat.writes(notebook))
+
+
+def _left_out(chapter: Chapter) -> NotebookNode:
+    note = f"This chapter was left out of this build. `oos build {chapter.name}` adds it."
+    if equations := NUMBERED_EQUATION.findall(chapter.markdown):
+        note += " Its equations are here, since other chapters refer to them."
+    text = "\n\n".join([f"# {chapter.title}", note, *equations])
+    cell: NotebookNode = nbformat.v4.new_markdown_cell(text, id="absent")
+    return cell
 
 
 def _cells_without_results(chapter: Chapter) -> list[NotebookNode]:
