@@ -1,9 +1,11 @@
+import math
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from pyelw.fracdiff import fracdiff as peer_expanding
 from scipy.special import binom
 from sklearn.base import clone
@@ -70,6 +72,28 @@ def test_a_hole_spoils_only_the_windows_that_cover_it(rng, hole, window):
     assert_allclose(oos.fracdiff(x, 0.4, window=window), expected, atol=1e-11)
     with pytest.raises(oos.InputError, match="position 3000"):
         oos.fracdiff(x, 0.4, window="expanding")
+
+
+@pytest.mark.parametrize("window", [1, 2, 17, 18, 50, 250, 251])
+@pytest.mark.parametrize("level", [0, 1e9])
+def test_every_length_equals_exact_sums(rng, window, level):
+    x = (level + rng.standard_normal(80_000).cumsum())[::2]
+    weights = oos.fracdiff_weights(0.4, window=window)
+    for rows in (window, window + 1, window + 4095, window + 4096, len(x)):
+        ours = oos.fracdiff(x[:rows], 0.4, window=window)
+        assert_allclose(ours[window - 1 :], np.convolve(x[:rows], weights, "valid"), 1e-13, 1e-11)
+        exact = math.fsum(weights[::-1] * x[rows - window : rows])
+        assert ours[-1] == pytest.approx(exact, abs=4 * np.spacing(np.abs(x).max()))
+
+
+@pytest.mark.parametrize("window", [10, 50, 250])
+def test_later_rows_do_not_even_change_the_rounding(rng, window):
+    x = 1e9 + rng.standard_normal(40_000).cumsum()
+    whole = oos.fracdiff(x, 0.4, window=window)
+    for rows in rng.integers(window, len(x), 20):
+        other = np.r_[x[:rows], 1e300, np.nan, -x[rows:]]
+        assert_array_equal(oos.fracdiff(x[:rows], 0.4, window=window), whole[:rows])
+        assert_array_equal(oos.fracdiff(other, 0.4, window=window)[:rows], whole[:rows])
 
 
 def test_one_d_a_column_and_the_input_is_untouched(walk):

@@ -1,5 +1,7 @@
 """Fractional differencing."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from outofsample.errors import InputError
@@ -12,10 +14,10 @@ from outofsample.transforms.fracdiff_weights import (
     order_per_column,
     weight_count,
 )
+from outofsample.transforms.sliding_sums import SlidingSums
 
-# Below either size, direct sums beat the FFT.
-FFT_MIN_WEIGHTS = 100
-FFT_MIN_PRODUCTS = 2_000_000
+BAND_MAX_WEIGHTS = 250  # above this, the FFT beats a banded product
+FFT_MIN_PRODUCTS = 2_000_000  # below this, direct sums beat the FFT
 
 
 def fracdiff(x: Data, d: Orders, *, window: Window = None, threshold: float | None = None) -> Data:
@@ -51,16 +53,17 @@ def fracdiff(x: Data, d: Orders, *, window: Window = None, threshold: float | No
     """
     values = as_columns(x)
     expanding = is_expanding(window, threshold)
-    result = np.full(values.shape, np.nan, order="F")
+    result = np.empty(values.shape, order="F")
     for column, order in enumerate(order_per_column(d, x, values.shape[1])):
-        series = values[:, column]
+        series, out = values[:, column], result[:, column]
         with naming_column(x, column):
             if expanding:
                 span = unbroken_span(series, x)
-                result[span, column] = expanding_difference(series[span], order)
+                out[:] = np.nan
+                out[span] = expanding_difference(series[span], order)
             else:
                 count = weight_count(order, window, threshold)  # type: ignore[arg-type]
-                result[count - 1 :, column] = _fixed_difference(series, order, count)
+                _write_fixed_difference(series, order, count, out)
     return like(x, result)
 
 
@@ -68,24 +71,32 @@ def expanding_difference(series: Floats, d: float) -> Floats:
     return _convolve(series, binomial_weights(d, len(series)), "full")[: len(series)]
 
 
-def _fixed_difference(series: Floats, d: float, count: int) -> Floats:
+def _write_fixed_difference(series: Floats, d: float, count: int, out: Floats) -> None:
     if count > len(series):
         raise InputError(
             f"d={d:g} needs {count:,} weights at this setting, but the series has only "
             f"{len(series):,} rows. Use a smaller window or a larger threshold."
         )
-    weights = binomial_weights(d, count)
+    out[: count - 1], sums = np.nan, out[count - 1 :]
     present = np.isfinite(series)
-    if present.all():
-        return _convolve(series, weights, "valid")
-    # An FFT would smear one hole over a whole block, so fill the holes and mask afterwards.
-    differenced = _convolve(np.where(present, series, 0), weights, "valid")
-    holes = np.concatenate([[0], np.cumsum(~present)])
-    return np.where(holes[count:] > holes[:-count], np.nan, differenced)
+    # Either fast route would smear one hole over a whole block, so fill it and mask afterwards.
+    filled = series if present.all() else np.where(present, series, 0)
+    if count <= BAND_MAX_WEIGHTS:
+        _sliding_sums(d, count).write(filled, sums)
+    else:
+        sums[:] = _convolve(filled, binomial_weights(d, count), "valid")
+    if filled is not series:
+        holes = np.concatenate([[0], np.cumsum(~present)])
+        sums[holes[count:] > holes[:-count]] = np.nan
+
+
+@lru_cache(maxsize=64)  # a walk forward, or a search for d, asks for the same few again and again
+def _sliding_sums(d: float, count: int) -> SlidingSums:
+    return SlidingSums(binomial_weights(d, count))
 
 
 def _convolve(series: Floats, weights: Floats, mode: str) -> Floats:
-    if len(weights) < FFT_MIN_WEIGHTS or len(weights) * len(series) < FFT_MIN_PRODUCTS:
+    if len(weights) * len(series) < FFT_MIN_PRODUCTS:
         return np.asarray(np.convolve(series, weights, mode))  # type: ignore[call-overload]
     from scipy.signal import oaconvolve  # slow to import, and most calls never need it
 

@@ -79,6 +79,8 @@ def is_expanding(window: Window, threshold: float | None) -> bool:
 
 def order_per_column(d: Orders, x: object, columns: int) -> list[float]:
     """Spread `d` over the columns of `x`: one for all, one each in order, or one each by name."""
+    if isinstance(d, float | int):
+        return [_require_order(d)] * columns
     if isinstance(d, Mapping | pd.Series):
         if not isinstance(x, pd.DataFrame) or set(d.keys()) != set(x.columns):
             raise InputError(
@@ -86,7 +88,7 @@ def order_per_column(d: Orders, x: object, columns: int) -> list[float]:
             )
         orders = [d[name] for name in x.columns]
     else:
-        orders = list(d) if np.ndim(d) else [np.asarray(d).item()] * columns  # type: ignore[arg-type]
+        orders = list(d) if np.ndim(d) else [np.asarray(d).item()] * columns
     if len(orders) != columns:
         raise InputError(f"Got {len(orders)} values of d for {columns} columns. Give one each.")
     return [_require_order(order) for order in orders]
