@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Literal, Self, get_args
 
 import numpy as np
+from scipy.linalg.blas import ddot
 
 from outofsample.errors import InputError
 from outofsample.inputs import Floats, as_one_series, whole_number
-from outofsample.models.least_squares import LaggedLeastSquares
+from outofsample.models.least_squares import LaggedLeastSquares, offsets, regressors
 
 Method = Literal["ols", "forward-backward", "yule-walker", "burg"]
 
@@ -15,11 +16,12 @@ Method = Literal["ols", "forward-backward", "yule-walker", "burg"]
 class _Recursion:
     takes_arrays = True
     _centre: float
+    _offsets: Floats
     _solution: Floats  # the constant for the series less `_centre`, then the weights
 
     @property
     def coef_(self) -> Floats:
-        return self._solution[1:]
+        return self._solution[1:].copy()
 
     @property
     def intercept_(self) -> float:
@@ -27,14 +29,19 @@ class _Recursion:
 
     def predict(self, y: Floats, h: int) -> Floats:
         """Forecast `h` steps, feeding each forecast back in as a lag."""
-        weights, constant = self._solution[1:], self._solution.item(0)
-        lags = np.asarray(y)[: -len(weights) - 1 : -1] - self._centre
+        solution, order = self._solution, len(self._offsets) - 1
+        if not order:
+            return np.full(h, self.intercept_)
+        if len(y) < order:
+            raise InputError(f"{self} needs {order} rows to forecast, but has {len(y)}.")
+        row = regressors(np.asarray(y)[-order:], self._offsets)
         forecasts = np.empty(h)
-        for step in range(h):
-            ahead = constant + float(lags.dot(weights))
+        ahead = ddot(row, solution)
+        forecasts[0] = ahead + self._centre
+        for step in range(1, h):
+            row[2:], row[1] = row[1:-1], ahead
+            ahead = ddot(row, solution)
             forecasts[step] = ahead + self._centre
-            if step + 1 < h and len(lags):
-                lags[1:], lags[0] = lags[:-1], ahead
         return forecasts
 
     def _enough(self, y: Floats, order: int) -> Floats:
@@ -87,6 +94,7 @@ class AR(_Recursion):
     def fit(self, y: Floats) -> Self:
         values = self._enough(y, self.order)
         self._centre = float(values.mean()) if self.intercept else 0.0
+        self._offsets = offsets(self.order, self._centre)
         if self.method in ("yule-walker", "burg"):
             self._solution = np.concatenate([[0], self._by_statsmodels(values - self._centre)])
             return self
@@ -149,4 +157,5 @@ class AutoAR(_Recursion):
         scores = rows * np.log(unexplained + np.finfo(float).tiny)
         self.order_ = int(np.argmin(scores + penalty * np.arange(len(scores))))
         self._solution = self._squares.solve(self.order_)
+        self._offsets = offsets(self.order_, self._centre)
         return self
