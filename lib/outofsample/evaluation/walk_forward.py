@@ -137,18 +137,17 @@ def walk_forward(
         try:
             if number % every == 0:
                 driver.fit(history, features, extends=window is None)
-            forecasts[number] = driver.predict(history, features)
-            # A model with no seeds is asked for them only once.
-            if (
-                len(each) == number
-                and (seeds := driver.predict_each(history, features)) is not None
-            ):
+            if len(each) < number:  # a model with no seeds is asked for them only once
+                forecasts[number] = driver.predict(history, features)
+                continue
+            forecasts[number], seeds = driver.predict_with_seeds(history, features)
+            if seeds is not None:
                 each.append(seeds)
         except Exception as error:
             error.add_note(f"At the origin {row_label(timeline.y, known - 1)}, in {driver.name}.")
             raise
 
-    origins = np.array(known_rows) - 1
+    origins = np.arange(start, rows, stride) - 1
     unusable = ~np.isfinite(forecasts).all(axis=1)
     if unusable.any():
         origin = row_label(timeline.y, int(origins[unusable.argmax()]))

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+from functools import partial
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -52,7 +53,7 @@ class Driver:
         predict_takes = inspect.signature(model.predict).parameters
         if self._fit_takes[:2] in (["X", "y"], ["x", "y"]):
             raise InputError(f"{self.name} fits on a table. Wrap it: oos.Regression(estimator).")
-        self.model = copy.deepcopy(model)
+        self.model: Any = copy.deepcopy(model)
         self.h = h
         self.takes_arrays = bool(getattr(model, "takes_arrays", False))
         required = [p for p in predict_takes.values() if p.default is p.empty and p.name != "X"]
@@ -66,7 +67,8 @@ class Driver:
         self._predict_takes_features = "X" in predict_takes
         self.takes_features = "X" in self._fit_takes or self._predict_takes_features
         self._refit = getattr(self.model, "refit", self.model.fit)
-        self._fit_options = {"h": h} if "h" in self._fit_takes else {}
+        self._fit_takes_h = "h" in self._fit_takes
+        self._answers_at_once = answers_at_once(model)
         self._fitted = False
         self._unused_fit = False
 
@@ -74,26 +76,46 @@ class Driver:
         """Fit afresh. If `y` only `extends` the last history, the model may take a shortcut."""
         method = self._refit if extends and self._fitted else self.model.fit
         if X is not None and "X" in self._fit_takes:
-            method(y, X=X, **self._fit_options)
+            method(y, X=X, **({"h": self.h} if self._fit_takes_h else {}))
+        elif self._fit_takes_h:
+            method(y, h=self.h)
         else:
-            method(y, **self._fit_options)
+            method(y)
         self._fitted = self._unused_fit = True
 
     def predict(self, y: History, X: Features) -> Floats:
-        options = {"X": X} if X is not None and self._predict_takes_features else {}
+        predict = self.model.predict if X is None else partial(self.model.predict, **self._with(X))
         if self._h_by_name:
-            steps = self.model.predict(y, h=self.h, **options)
+            steps = predict(y, h=self.h)
         elif self._sees_history:
-            steps = self.model.predict(y, self.h, **options)
+            steps = predict(y, self.h)
         elif self._unused_fit:
-            steps = self.model.predict(self.h, **options)
+            steps = predict(self.h)
         else:
             raise InputError(
                 f"{self.name}.predict(h) cannot see the rows since its last fit. "
                 "Use refit_every=1, or give it the form predict(y, h)."
             )
         self._unused_fit = False
-        forecasts = np.asarray(steps, dtype=float).ravel()
+        return self._checked(steps)
+
+    def predict_with_seeds(self, y: History, X: Features) -> tuple[Floats, Floats | None]:
+        """Return the forecast, and a row for each of an ensemble's seeds, or else None."""
+        if self._answers_at_once:
+            steps, each = self.model.predict_with_seeds(y, self.h, X)
+        else:
+            steps, each = self.predict(y, X), None
+            if hasattr(self.model, "predict_each"):
+                each = self.model.predict_each(y, h=self.h, **self._with(X))
+        if each is not None and np.shape(each)[1:] != (self.h,):
+            raise InputError(
+                f"{self.name}.predict_each must return the shape (seeds, {self.h}), but gave "
+                f"{np.shape(each)}."
+            )
+        return self._checked(steps), None if each is None else np.asarray(each, dtype=float)
+
+    def _checked(self, steps: Any) -> Floats:
+        forecasts = np.asarray(steps, float).ravel()
         if len(forecasts) != self.h:
             raise InputError(
                 f"{self.name}.predict must return steps 1 to {self.h}, but gave shape "
@@ -101,15 +123,17 @@ class Driver:
             )
         return forecasts
 
-    def predict_each(self, y: History, X: Features) -> Floats | None:
-        """Return the forecasts of an ensemble's seeds, a row each, or None for any other model."""
-        if not hasattr(self.model, "predict_each"):
-            return None
-        options = {"X": X} if X is not None and self._predict_takes_features else {}
-        each = self.model.predict_each(y, h=self.h, **options)
-        if each is not None and np.shape(each)[1:] != (self.h,):
-            raise InputError(
-                f"{self.name}.predict_each must return the shape (seeds, {self.h}), but gave "
-                f"{np.shape(each)}."
-            )
-        return None if each is None else np.asarray(each, dtype=float)
+    def _with(self, X: Features) -> dict[str, Features]:
+        return {"X": X} if X is not None and self._predict_takes_features else {}
+
+
+def answers_at_once(model: object) -> bool:
+    """Say whether one call of ``predict_with_seeds`` gives ``predict`` and ``predict_each``.
+
+    The library's own ensembles have that method, which halves their work. It does not speak for a
+    subclass that has replaced either of the two.
+    """
+    for kind in type(model).__mro__:
+        if defined := vars(kind).keys() & {"predict", "predict_each", "predict_with_seeds"}:
+            return "predict_with_seeds" in defined
+    return False

@@ -14,7 +14,7 @@ from sklearn.utils import get_tags
 
 from outofsample.errors import InputError
 from outofsample.inputs import Floats, row_label
-from outofsample.models.protocol import Features
+from outofsample.models.protocol import Features, answers_at_once
 from outofsample.transforms.windows import lag_offsets, sample_origins
 
 
@@ -74,9 +74,8 @@ class Regression:
         values = np.asarray(y, dtype=float)
         if X is None and not len(self._back):
             raise InputError("With no lags, the regression needs features. Pass X.")
-        if self.strategy == "recursive":
-            if X is not None and h > 1:
-                raise InputError("Later rows of X are unknown, so use strategy='direct'.")
+        if self.strategy == "recursive" and h > 1:
+            _refuse_features(X)
             h = 1
         origins = sample_origins(len(values), int(self._back.max(initial=0)), h)
         inputs = self._inputs(values, X, origins)
@@ -97,20 +96,38 @@ class Regression:
 
     def predict_each(self, y: Floats, h: int, X: Features = None) -> Floats | None:
         """Return a row of forecasts for each seed, or None if the estimator is no ensemble."""
-        is_pipeline = isinstance(self.estimator_, Pipeline)
-        *preparation, (_, last) = self.estimator_.steps if is_pipeline else [("", self.estimator_)]
-        if not hasattr(last, "predict_each"):
-            return None
+        return self.predict_with_seeds(y, h, X)[1] if self._ensemble() is not None else None
+
+    def predict_with_seeds(
+        self, y: Floats, h: int, X: Features = None
+    ) -> tuple[Floats, Floats | None]:
+        """Return what `predict` and `predict_each` give, asking the estimator once if it can."""
+        if (ensemble := self._ensemble()) is None:
+            return self.predict(y, h, X), None
+
+        def ask(method: Callable[[Floats], Any], inputs: Floats) -> Any:
+            is_prepared = ensemble is not self.estimator_ and len(self.estimator_) > 1
+            return method(self.estimator_[:-1].transform(inputs) if is_prepared else inputs)
 
         def each(inputs: Floats) -> Floats:
-            prepared = self.estimator_[:-1].transform(inputs) if preparation else inputs
-            return np.reshape(last.predict_each(prepared), (-1, self._steps))
+            return np.reshape(ask(ensemble.predict_each, inputs), (-1, self._steps))
 
-        if self.strategy == "direct":
-            return self._ahead(y, h, X, each)
-        # Each seed is fed its own forecasts.
-        seeds = range(len(self._ahead(y, 1, X, each)))
-        return np.array([self._ahead(y, h, X, lambda x, k=k: each(x)[k]) for k in seeds])
+        def together_then_each(inputs: Floats) -> Floats:
+            both = ask(ensemble.predict_with_seeds, inputs)
+            return np.vstack([np.reshape(part, (-1, self._steps)) for part in both])
+
+        if self.strategy == "recursive" and h > 1:  # each seed is fed its own forecasts
+            seeds = range(len(self._ahead(y, 1, X, each)))
+            paths = [self._ahead(y, h, X, lambda x, k=k: each(x)[k]) for k in seeds]
+            return self.predict(y, h, X), np.array(paths)
+        if not answers_at_once(ensemble):
+            return self.predict(y, h, X), self._ahead(y, h, X, each)
+        rows = self._ahead(y, h, X, together_then_each)
+        return rows[0], rows[1:]
+
+    def _ensemble(self) -> Any:
+        last = self.estimator_[-1] if isinstance(self.estimator_, Pipeline) else self.estimator_
+        return last if hasattr(last, "predict_each") else None
 
     def _ahead(self, y: Floats, h: int, X: Features, predict: Callable[..., Floats]) -> Floats:
         values = np.asarray(y, dtype=float)
@@ -120,6 +137,8 @@ class Regression:
                     f"This model was fitted for {self._steps} steps. Fit it with h={h}."
                 )
             return self._next(values, X, predict)[..., :h]
+        _refuse_features(X)
+        values = values[-self._back.max(initial=0) - 1 :]
         for _ in range(h):
             values = np.concatenate([values, self._next(values, X, predict)])
         return values[-h:]
@@ -152,6 +171,11 @@ class Regression:
         if steps > 1 and not _learns_many_targets(estimator):
             return MultiOutputRegressor(estimator)
         return estimator
+
+
+def _refuse_features(X: Features) -> None:
+    if X is not None:
+        raise InputError("Later rows of X are unknown, so use strategy='direct'.")
 
 
 def _learns_many_targets(estimator: Any) -> bool:

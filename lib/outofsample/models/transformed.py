@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -60,10 +61,15 @@ class _Transformed(ABC):
         return self._back(np.asarray(y, dtype=float), steps)
 
     def predict_each(self, y: History, h: int, X: Features = None) -> Floats | None:
+        return self.predict_with_seeds(y, h, X)[1]
+
+    def predict_with_seeds(
+        self, y: History, h: int, X: Features = None
+    ) -> tuple[Floats, Floats | None]:
         self._driver.h = h
-        each = self._driver.predict_each(*self._seen_by_model(y, X))
-        values = np.asarray(y, dtype=float)
-        return None if each is None else np.array([self._back(values, steps) for steps in each])
+        steps, each = self._driver.predict_with_seeds(*self._seen_by_model(y, X))
+        back = partial(self._back, np.asarray(y, dtype=float))
+        return back(steps), None if each is None else np.array([back(seed) for seed in each])
 
     def _seen_by_model(self, y: History, X: Features) -> tuple[History, Features]:
         transformed = self._forward(y)
