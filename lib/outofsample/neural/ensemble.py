@@ -133,7 +133,12 @@ class Ensemble(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore
 
     def predict(self, X: ArrayLike) -> Floats:
         """Return the average of the seeds' predictions."""
-        return np.asarray(self.predict_each(X).mean(axis=0))
+        return self.predict_with_seeds(X)[0]
+
+    def predict_with_seeds(self, X: ArrayLike) -> tuple[Floats, Floats]:
+        """Return what `predict` and `predict_each` give, from one run of the networks."""
+        each = self.predict_each(X)
+        return np.asarray(each.mean(axis=0)), each
 
     def predict_each(self, X: ArrayLike) -> Floats:
         """Return every seed's predictions, with the seeds along the first axis."""
