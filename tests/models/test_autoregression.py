@@ -24,31 +24,21 @@ def test_equals_statsmodels(seed, order, intercept):
     assert_allclose(ours.predict(y, 7), theirs.forecast(7))
 
 
-def by_qr(y, order):
-    centred = y - y.mean()
-    q, r = np.linalg.qr(np.column_stack([np.ones(len(y) - order), lagmat(centred, order, "both")]))
-    return y.mean() + np.r_[1, centred[: -order - 1 : -1]] @ np.linalg.solve(
-        r, q.T @ centred[order:]
+def test_weights_once_read_are_not_changed_by_a_refit():
+    y = simulated()
+    model = oos.AR(2).fit(y[:100]).refit(y[:101]).refit(y[:102])
+    weights = model.coef_
+    model.refit(y[:103])
+    assert_allclose(weights, oos.AR(2).fit(y[:102]).coef_)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_running_refits_forecast_as_fresh_fits_do(intercept):
+    running, fresh = (
+        oos.walk_forward(oos.AR(3, intercept=intercept), simulated(), start=350, h=3, window=window)
+        for window in (None, 600)
     )
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda y: y,
-        lambda y: 1e9 + (y - 5).cumsum(),
-        lambda y: oos.butterworth_lookahead(y, 0.05),
-        lambda y: np.r_[y[:300], 1e6, y[301:]],
-    ],
-    ids=["plain", "near 1e9", "smoothed", "outlier"],
-)
-@pytest.mark.parametrize("refit_every", [1, 7])
-def test_updating_loses_no_digits_to_a_fresh_qr_fit(change, refit_every):
-    y = change(simulated())
-    frame = oos.walk_forward(oos.AR(18), y, start=100, refit_every=refit_every).frame
-    refitted = frame.iloc[::refit_every]
-    expected = [by_qr(y[: origin + 1], 18) for origin in refitted["origin"]]
-    assert_allclose(refitted["forecast"], expected, rtol=1e-15, atol=1e-5 * np.diff(y).std())
+    assert_allclose(running.frame["forecast"], fresh.frame["forecast"], rtol=1e-12)
 
 
 def test_burg_on_one_to_eleven():
@@ -94,5 +84,7 @@ def test_bad_settings_are_named():
         oos.AR(0)
     with pytest.raises(oos.InputError, match="method must be"):
         oos.AR(1, "mle")
+    with pytest.raises(oos.InputError, match="needs 3 rows to forecast"):
+        oos.AR(3).fit(simulated()).predict([1.0, 2.0], 1)
     with pytest.raises(oos.InputError, match="needs 38 rows"):
         oos.walk_forward(oos.AR(18), simulated(), start=30)

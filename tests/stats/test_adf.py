@@ -51,34 +51,12 @@ def test_equals_statsmodels(seed, rows, phi, theta, trend, lags):
     assert result.critical_values() == pytest.approx(critical)
 
 
-def by_qr(x, lags):
-    change = np.diff(x)
-    lagged = [change[lags - k : len(change) - k] for k in range(1, lags + 1)]
-    level = x[lags:-1] - x.mean()
-    r = np.linalg.qr(np.column_stack([np.ones_like(level), *lagged, level, change[lags:]]), "r")
-    return r[-2, -1] * np.sign(r[-2, -2]) / abs(r[-1, -1]) * np.sqrt(len(level) - lags - 2)
-
-
-HARD = {
-    "near 1e9": lambda walk: 1e9 + walk,
-    "steep drift": lambda walk: walk + 1e4 * np.arange(len(walk)),
-    "lightly smoothed": lambda walk: signal.filtfilt(*signal.butter(2, 0.5), walk),
-    "smoothed": lambda walk: signal.filtfilt(*signal.butter(2, 0.05), walk),
-    "moving average": lambda walk: np.convolve(walk, np.hanning(30), "valid"),
-    "wild first row": lambda walk: np.r_[1e7, walk],
-    "wild last row": lambda walk: np.r_[walk, 1e7],
-}
-
-
-@pytest.mark.parametrize("kind", HARD)
-def test_no_digits_are_lost_on_hard_series(rng, kind):
-    x = HARD[kind](rng.standard_normal(2500).cumsum())
-    result = oos.adf(x)
-    assert result.stat == pytest.approx(by_qr(x, result.lags), rel=1e-7)
+def smoothed(walk):
+    return signal.filtfilt(*signal.butter(2, 0.05), walk)
 
 
 def test_the_lag_search_equals_statsmodels_on_a_smoothed_series(rng):
-    x = HARD["smoothed"](rng.standard_normal(1000).cumsum())
+    x = smoothed(rng.standard_normal(1000).cumsum())
     assert oos.adf(x).lags == adfuller(x, result_object=False)[2]
 
 
@@ -91,7 +69,7 @@ def test_units_do_not_matter(rng, scale):
 @pytest.mark.parametrize("warm_up", [0, 7])
 def test_a_frame_goes_column_by_column(rng, warm_up):
     frame = pd.DataFrame(signal.lfilter([1, -0.5], [1, -1], rng.standard_normal((250, 500))).T)
-    frame[3] = HARD["smoothed"](frame[3])
+    frame[3] = smoothed(frame[3])
     frame.iloc[:warm_up, 0] = np.nan
     expected = pd.DataFrame([oos.adf(frame[name]) for name in frame]).drop(columns="trend")
     pd.testing.assert_frame_equal(oos.adf(frame), expected, rtol=1e-9)

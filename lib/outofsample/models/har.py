@@ -13,6 +13,7 @@ from outofsample.models.variance import FLOOR, checked_squares, misfit
 
 MIN_SAMPLES = 20
 MOST_ROUNDS = 50
+ROUNDING = 1e-14  # of the loss, which is near 1
 
 
 @dataclass
@@ -87,7 +88,8 @@ def _least_qlike(inputs: Floats, target: Floats) -> Floats:
     """Find weights of zero or more by reweighted least squares. The first input is the constant."""
     sizes = inputs.mean(axis=0)
     sizes[sizes == 0] = 1
-    columns = np.ascontiguousarray((inputs / sizes).T)
+    table = np.ascontiguousarray(np.vstack([(inputs / sizes).T, target]))
+    columns = table[:-1]
 
     def scored(weights: Floats) -> tuple[Floats, float]:
         fitted = np.maximum(weights @ columns, FLOOR)
@@ -96,13 +98,10 @@ def _least_qlike(inputs: Floats, target: Floats) -> Floats:
     weights = np.full(len(columns), target.mean() / len(columns))
     fitted, loss = scored(weights)
     for _ in range(MOST_ROUNDS):
-        weighted = columns / fitted
-        # Any square root of the normal equations poses the same problem, in a few rows.
-        values, vectors = np.linalg.eigh(weighted @ weighted.T)
-        roots = np.sqrt(np.maximum(values, 1e-12 * values[-1]))
-        pulled = vectors.T @ (weighted @ (target / fitted)) / roots
-        move = nnls(roots[:, None] * vectors.T, pulled)[0] - weights
-        while (trial := scored(weights + move))[1] > loss and np.abs(move).max() > 1e-9:
+        # The QR factor poses the same problem in a few rows, and keeps near-collinear means apart.
+        factor = np.asarray(np.linalg.qr((table / fitted).T, mode="r"))
+        move = nnls(factor[:-1, :-1], factor[:-1, -1])[0] - weights
+        while (trial := scored(weights + move))[1] > loss + ROUNDING and np.abs(move).max() > 1e-9:
             move /= 2
         weights, gain, (fitted, loss) = weights + move, loss - trial[1], trial
         if gain < 1e-10:
