@@ -7,14 +7,14 @@ from scipy.signal import lfilter
 from outofsample.errors import InputError
 from outofsample.inputs import Floats, as_one_series, padded, unbroken_span
 from outofsample.models.protocol import History
-from outofsample.models.transformed import _Transformed
 from outofsample.models.variance import EWMA, FLOOR, checked_squares
+from outofsample.models.wrapper import Wrapper
 
 WARM_UP = 22
 LARGEST_MOVE = 5  # volatilities; a network would extrapolate wildly from a crash
 
 
-class OnEWMA(_Transformed):
+class OnEWMA(Wrapper):
     """Fit `model` on squared returns as multiples of their :class:`EWMA` forecast.
 
     A forecast of 1 is then the EWMA itself, so a network need only learn a correction, and works
