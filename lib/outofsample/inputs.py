@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -44,15 +44,21 @@ def as_columns(x: ArrayLike | pd.DataFrame) -> Floats:
     return values.reshape(len(values), -1)
 
 
-def as_one_series(x: ArrayLike) -> Floats:
-    """Return the values of a single series, without any NaN warm-up or tail."""
+def as_one_column(x: ArrayLike) -> Floats:
+    """Return every row of a single series."""
     columns = as_columns(x)
     if columns.shape[1] != 1:
         raise InputError(
             f"Expected one series, but got {columns.shape[1]} columns. "
             "Select one, such as prices['close']."
         )
-    return columns[unbroken_span(columns[:, 0], x), 0]
+    return columns[:, 0]
+
+
+def as_one_series(x: ArrayLike) -> Floats:
+    """Return the values of a single series, without any NaN warm-up or tail."""
+    values = as_one_column(x)
+    return values[unbroken_span(values, x)]
 
 
 def like(x: Data, columns: Floats) -> Data:
@@ -130,8 +136,13 @@ def unbroken_span(values: Floats, labelled: object) -> slice:
 def row_label(x: object, position: int) -> str:
     """Name a row as the user would: by its label where it has one."""
     if isinstance(x, pd.Series | pd.DataFrame):
-        return str(x.index[position]).removesuffix(" 00:00:00")
+        return label_text(x.index[position])
     return f"position {position}"
+
+
+def label_text(label: object) -> str:
+    """Show a label, without the midnight of a plain date."""
+    return str(label).removesuffix(" 00:00:00")
 
 
 @contextmanager
@@ -162,3 +173,10 @@ def whole_number(value: object, name: str, *, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
     return int(value)
+
+
+def positive_number(value: object, name: str) -> float:
+    """Return `value` as a float, or refuse it by name."""
+    if not isinstance(value, Real) or not 0 < float(value) < np.inf:
+        raise InputError(f"{name} must be a positive number, not {value!r}.")
+    return float(value)

@@ -12,9 +12,10 @@ from outofsample.evaluation.performance import performance, rows_per_year, wealt
 from outofsample.evaluation.positions import leverage_for
 from outofsample.inputs import (
     Floats,
-    as_columns,
+    as_one_column,
     indexes,
     padded,
+    positive_number,
     row_label,
     unbroken_span,
     whole_number,
@@ -114,13 +115,8 @@ def backtest(
     prices, wanted = _aligned(close, position)
     returns = simple_returns(prices)
     if target_volatility is not None:
-        for name, value in (
-            ("target_volatility", target_volatility),
-            ("max_leverage", max_leverage),
-        ):
-            if not isinstance(value, Real) or not 0 < value < np.inf:
-                raise InputError(f"{name} must be a positive number, not {value!r}.")
-        if target_volatility > 2:
+        positive_number(max_leverage, "max_leverage")
+        if positive_number(target_volatility, "target_volatility") > 2:
             raise InputError(
                 f"target_volatility is a fraction: use 0.1 for 10%, not {target_volatility}."
             )
@@ -185,13 +181,10 @@ def _aligned(close: ArrayLike, position: ArrayLike) -> tuple[pd.Series, pd.Serie
     series = []
     for name, x in (("close", close), ("position", position)):
         try:
-            columns = as_columns(x)
-            if columns.shape[1] != 1:
-                raise InputError("Expected one series. Select one column.")
-            unbroken_span(columns[:, 0], x)
+            series.append(as_one_column(x))
+            unbroken_span(series[-1], x)
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
-        series.append(columns[:, 0])
     if len(series[0]) != len(series[1]):
         raise InputError(f"There are {len(series[0])} prices but {len(series[1])} positions.")
     prices, wanted = (pd.Series(values, labelled[0] if labelled else None) for values in series)

@@ -12,7 +12,7 @@ from outofsample.data.future_dates import next_dates
 from outofsample.errors import InputError
 from outofsample.evaluation.history import Timeline
 from outofsample.evaluation.walk_forward import walk_forward
-from outofsample.inputs import Floats, whole_number
+from outofsample.inputs import Floats, label_text, whole_number
 from outofsample.models.protocol import Driver, Model
 from outofsample.results import Result, significant
 
@@ -43,7 +43,7 @@ class ForecastResult(Result):
     def _summary(self) -> tuple[str, dict[str, str]]:
         rows = self.frame[["forecast", "low", "high"]].itertuples()
         return f"Forecast, with {self.level:g}% interval", {
-            str(date).removesuffix(" 00:00:00"): "{} ({} to {})".format(*map(significant, values))
+            label_text(date): "{} ({} to {})".format(*map(significant, values))
             for date, *values in rows
         }
 

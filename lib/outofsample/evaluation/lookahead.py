@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from outofsample.errors import InputError
 from outofsample.evaluation.lookahead_probe import Probe
-from outofsample.inputs import require_time_order, whole_number
+from outofsample.inputs import label_text, require_time_order, whole_number
 from outofsample.progress import with_progress
 from outofsample.results import Result
 
@@ -51,7 +51,7 @@ class LookaheadResult(Result):
     def _summary(self) -> tuple[str, dict[str, str]]:
         rows = {"Depends on later rows": "yes" if self.leaks else "not where tested"}
         if self.leaks:
-            rows["First at"] = str(self.first).removesuffix(" 00:00:00")
+            rows["First at"] = label_text(self.first)
         elif not self.untested:
             rows["Depends on later rows"] = "no"
         if not self.leaks and not self.uses_values:

@@ -1,17 +1,14 @@
 """What a stream of returns was worth, and how sure that is."""
 
-from numbers import Real
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
 from outofsample.data import calendar
-from outofsample.errors import InputError
 from outofsample.evaluation.compare import ALPHA, MIN_ORIGINS
 from outofsample.evaluation.diebold_mariano import diebold_mariano, usable_waves
-from outofsample.inputs import Floats, as_one_series
+from outofsample.inputs import Floats, as_one_series, positive_number
 
 
 def performance(returns: ArrayLike, *, periods_per_year: float | None = None) -> pd.Series:
@@ -73,18 +70,29 @@ def sharpe_ratios(returns: Floats) -> Floats:
     """Return the mean over the standard deviation down the rows, or NaN where nothing varies."""
     if len(returns) < 2:
         return np.full(returns.shape[1:], np.nan)
-    mean = returns.mean(axis=0)
+    return sharpe_from_sums(power_sums(returns), len(returns))
+
+
+def power_sums(returns: Floats) -> Floats:
+    """Return the sums, and then the sums of squares, down the rows."""
     # Squaring in place of np.std, which would copy a sweep's whole table.
-    squares = np.einsum("i...,i...->...", returns, returns)
-    variance = (squares - len(returns) * mean**2) / (len(returns) - 1)
+    return np.array([returns.sum(axis=0), np.einsum("i...,i...->...", returns, returns)])
+
+
+def sharpe_from_sums(sums: Floats, rows: int) -> Floats:
+    mean = sums[0] / rows
+    variance = (sums[1] - rows * mean**2) / (rows - 1)
     return np.asarray(mean / np.sqrt(np.where(variance > 1e-12 * mean**2, variance, np.nan)))
+
+
+def to_annual(dated: object) -> float:
+    """Return the factor that makes a Sharpe ratio annual, or 1 where there are no dates."""
+    return float(np.sqrt(np.nan_to_num(rows_per_year(dated, None), nan=1)))
 
 
 def rows_per_year(dated: object, given: float | None) -> float:
     if given is not None:
-        if not isinstance(given, Real) or not 0 < given < np.inf:
-            raise InputError(f"periods_per_year must be a positive number, not {given!r}.")
-        return float(given)
+        return positive_number(given, "periods_per_year")
     if isinstance(dated, pd.Series | pd.DataFrame) and isinstance(dated.index, pd.DatetimeIndex):
         dates = dated.dropna(how="all").index
         return calendar.periods_per_year(dates) if len(dates) > 1 else np.nan

@@ -12,7 +12,7 @@ from outofsample.evaluation.conformal import adaptive_conformal, warm_up
 from outofsample.evaluation.coverage import CoverageResult, coverage
 from outofsample.evaluation.forecast import MIN_ERRORS, walk_to_the_end
 from outofsample.evaluation.history import Timeline
-from outofsample.inputs import Floats, whole_number
+from outofsample.inputs import Floats, label_text, whole_number
 from outofsample.models.garch import GJR
 from outofsample.models.protocol import Driver, Model
 from outofsample.results import Result, number
@@ -43,7 +43,7 @@ class RiskResult(Result):
 
     def _summary(self) -> tuple[str, dict[str, str]]:
         rows = {
-            str(date).removesuffix(" 00:00:00"): f"{number(low, '.3g')} to {high:.3g}"
+            label_text(date): f"{number(low, '.3g')} to {high:.3g}"
             for date, low, high in self.frame[["low", "high"]].itertuples()
         }
         past = self.track_record

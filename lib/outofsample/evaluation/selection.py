@@ -10,7 +10,7 @@ from scipy.special import ndtr, ndtri
 from outofsample.errors import InputError
 from outofsample.evaluation.bootstrap import bootstrap_means
 from outofsample.evaluation.compare import MIN_ORIGINS
-from outofsample.evaluation.performance import rows_per_year, sharpe_ratios
+from outofsample.evaluation.performance import sharpe_ratios, to_annual
 from outofsample.inputs import Floats, as_columns
 from outofsample.results import Result, pvalue_text
 
@@ -94,7 +94,7 @@ def judge_best(returns: pd.DataFrame, benchmark: pd.Series | None = None) -> Sel
     deflated = confidence_above(
         ratios[best], hurdle, len(values), np.mean(scores**3), np.mean(scores**4)
     )
-    annual = float(np.sqrt(np.nan_to_num(rows_per_year(returns.iloc[:, 0], None), nan=1)))
+    annual = to_annual(returns.iloc[:, 0])
     return SelectionResult(
         returns.columns.to_list()[best],
         float(ratios[best]) * annual,

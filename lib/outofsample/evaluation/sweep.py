@@ -1,5 +1,6 @@
 """Backtest every pair of moving averages at once."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
@@ -11,14 +12,20 @@ from numpy.typing import ArrayLike
 from outofsample.errors import InputError
 from outofsample.evaluation.backtest import COST_BPS, net_returns
 from outofsample.evaluation.compare import MIN_ORIGINS
-from outofsample.evaluation.performance import rows_per_year, sharpe_ratios
+from outofsample.evaluation.performance import (
+    power_sums,
+    sharpe_from_sums,
+    sharpe_ratios,
+    to_annual,
+)
 from outofsample.evaluation.positions import side
-from outofsample.inputs import Floats, as_columns, as_one_series, unbroken_span, whole_number
+from outofsample.inputs import Floats, as_one_column, unbroken_span, whole_number
 from outofsample.results import Result
 from outofsample.transforms.indicators import moving_average
 from outofsample.transforms.returns import simple_returns
 
 MAX_CELLS = 250_000_000  # 2 GB of returns
+BLOCK_CELLS = 30_000  # keeps a block of rules in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +62,10 @@ class SweepResult(Result):
         returns, held = self.returns.to_numpy(), self.held.to_numpy()
         chosen = np.full(len(self.dates), np.nan)
         first_choice = self.dates.get_indexer(self.returns.index[:1])[0] - 1
+        sums, summed = np.zeros((2, returns.shape[1])), 0
         for known in range(start, rows, whole_number(refit_every, "refit_every", least=1)):
-            best = np.nan_to_num(sharpe_ratios(returns[:known]), nan=-np.inf).argmax()
+            sums, summed = sums + power_sums(returns[summed:known]), known
+            best = np.nan_to_num(sharpe_from_sums(sums, known), nan=-np.inf).argmax()
             stretch = held[known : known + refit_every, best]
             chosen[first_choice + known : first_choice + known + len(stretch)] = stretch
         return pd.Series(chosen, self.dates, name="position")
@@ -100,8 +109,10 @@ def sweep_crossovers(
     cost_bps
         As for :func:`backtest`.
     """
-    prices = as_one_series(close)
-    dates = close.index if isinstance(close, pd.Series) else pd.RangeIndex(len(as_columns(close)))
+    rows = as_one_column(close)
+    span = unbroken_span(rows, close)
+    prices = rows[span]
+    dates = close.index if isinstance(close, pd.Series) else pd.RangeIndex(len(rows))
     fasts, slows = (sorted({whole_number(w, "window", least=1) for w in ws}) for ws in (fast, slow))
     pairs = [(quick, lazy) for quick in fasts for lazy in slows if quick < lazy]
     if not pairs:
@@ -123,19 +134,19 @@ def sweep_crossovers(
     held = np.empty((len(pairs), len(earned)), dtype=np.int8)
     net = np.empty(held.shape)
     done = 0
-    for window in fasts:  # one block at a time stays in the processor's cache
-        longer = slow_lines[np.searchsorted(slows, window, side="right") :]
-        if len(longer):
-            block = side(average(window), longer, short=short)
+    at_once = max(BLOCK_CELLS // len(earned), 1)
+    for window in fasts[: bisect_left(fasts, longest)]:
+        fast_line = average(window)
+        for first in range(bisect_right(slows, window), len(slows), at_once):
+            block = side(fast_line, slow_lines[first : first + at_once], short=short)
             held[done : done + len(block)] = block
             net[done : done + len(block)] = net_returns(block, earned, cost_bps)
             done += len(block)
 
     rules = pd.MultiIndex.from_tuples(pairs, names=["fast", "slow"])
-    scored = dates[unbroken_span(as_columns(close)[:, 0], close)][longest:]
-    annual = np.sqrt(np.nan_to_num(rows_per_year(close, None), nan=1))
+    scored = dates[span][longest:]
     return SweepResult(
-        pd.Series(sharpe_ratios(net.T) * annual, rules, name="sharpe"),
+        pd.Series(sharpe_ratios(net.T) * to_annual(close), rules, name="sharpe"),
         pd.DataFrame(net.T, scored, rules, copy=False),
         pd.DataFrame(held.T, scored, rules, copy=False),
         dates,

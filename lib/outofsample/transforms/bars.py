@@ -3,14 +3,12 @@
 Every bar carries the stamp of its last row, so that it never appears before its close is known.
 """
 
-from numbers import Real
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from outofsample.errors import InputError
-from outofsample.inputs import Floats, as_columns, require_time_order, row_label
+from outofsample.inputs import Floats, as_columns, positive_number, require_time_order, row_label
 
 
 def time_bars(prices: pd.DataFrame, every: str) -> pd.DataFrame:
@@ -89,8 +87,7 @@ def _complete(prices: pd.DataFrame, column: str) -> Floats:
 
 
 def _closing_rows(activity: Floats, size: float) -> NDArray[np.intp]:
-    if not isinstance(size, Real) or not 0 < size < np.inf:
-        raise InputError(f"size must be a positive number, not {size!r}.")
+    size = positive_number(size, "size")
     if (activity < 0).any():
         raise InputError("Volume and traded value cannot be negative. Correct those rows.")
     traded = np.concatenate([[0], activity.cumsum()])

@@ -16,6 +16,7 @@ from outofsample.inputs import Floats, whole_number
 #: that followed the length of the series would let later rows change earlier values.
 DEFAULT_WINDOW = 50
 MAX_WEIGHTS = 100_000_000
+NOT_BOTH = "Give window or threshold, not both."
 
 Window: TypeAlias = int | Literal["expanding"] | None
 Orders: TypeAlias = float | Sequence[float] | Floats | Mapping[Hashable, float] | pd.Series
@@ -57,7 +58,7 @@ def weight_count(d: float, window: int | None, threshold: float | None) -> int:
     if threshold is None:
         return DEFAULT_WINDOW if window is None else whole_number(window, "window", least=1)
     if window is not None:
-        raise InputError("Give window or threshold, not both.")
+        raise InputError(NOT_BOTH)
     if not isinstance(threshold, Real) or not 0 < threshold < 1:
         raise InputError(f"threshold must lie between 0 and 1, such as 1e-4, not {threshold!r}.")
     if d <= -1:
@@ -73,7 +74,7 @@ def is_expanding(window: Window, threshold: float | None) -> bool:
     if window != "expanding":
         raise InputError(f"window must be a number of weights or 'expanding', not {window!r}.")
     if threshold is not None:
-        raise InputError("Give window or threshold, not both.")
+        raise InputError(NOT_BOTH)
     return True
 
 

@@ -13,6 +13,7 @@ from outofsample.inputs import (
     Data,
     Floats,
     as_columns,
+    as_one_column,
     each_column,
     naming_column,
     padded,
@@ -72,12 +73,10 @@ def macd(x: ArrayLike, fast: int = 12, slow: int = 26, signal: int = 9) -> pd.Da
     """
     if _window(fast) >= _window(slow):
         raise InputError(f"fast must be shorter than slow, not {fast} and {slow}.")
-    columns = as_columns(x)
-    if columns.shape[1] != 1:
-        raise InputError("Expected one series. Select one, such as prices['close'].")
-    span = unbroken_span(columns[:, 0], x)
+    series = as_one_column(x)
+    span = unbroken_span(series, x)
     lines = _indicator(talib.MACD, fast, slow, _window(signal), needs=slow + signal - 1)
-    values = (padded(line, span, len(columns)) for line in lines(columns[span, 0]))
+    values = (padded(line, span, len(series)) for line in lines(series[span]))
     named = dict(zip(("macd", "signal", "histogram"), values, strict=True))
     return pd.DataFrame(
         named, x.index if isinstance(x, pd.Series | pd.DataFrame) else None, copy=False
