@@ -27,6 +27,7 @@ bench: $(READY)
 	$(BIN)/python benchmarks/against_peers.py
 	$(BIN)/python benchmarks/seeds.py
 	$(BIN)/python benchmarks/loading.py
+	$(BIN)/python benchmarks/scaling.py
 
 calibrate: $(READY)
 	$(BIN)/python benchmarks/calibration.py

@@ -185,8 +185,8 @@ def variance_cases(rows: int) -> Iterator[Case]:
 def cases() -> Iterator[Case]:
     yield from map(adf_case, (250, 2_500, 100_000))
     yield from map(min_d_case, (500, 2_500))
-    for rows, window in ((2_500, 50), (1_000_000, 10), (1_000_000, 50), (1_000_000, 1_000)):
-        yield fracdiff_case(rows, window)
+    for rows, windows in ((2_500, (10, 50)), (1_000_000, (10, 50, 1_000))):
+        yield from (fracdiff_case(rows, window) for window in windows)
     yield from map(whittle_case, (2_500, 100_000))
     yield from map(entropy_case, (2_500, 25_000))
     yield from map(gaf_case, (500, 25_000))
