@@ -26,7 +26,7 @@ import outofsample as oos
 ROWS = 2_731  # about eleven years of trading days, and no round size for any block or FFT
 FACTOR = 10
 LINEAR, QUADRATIC = 1, 2
-SLACK = 2.5  # for inputs that outgrow the processor's cache, and for sorting's logarithm
+SLACK = 3.5  # large arrays outgrow the cache, and need fresh pages from the system on every call
 SECONDS = 0.3  # of repeats for each figure
 
 Call = Callable[[], object]
