@@ -16,6 +16,7 @@ from outofsample.inputs import Floats, whole_number
 #: that followed the length of the series would let later rows change earlier values.
 DEFAULT_WINDOW = 50
 MAX_WEIGHTS = 100_000_000
+NOT_BOTH = "Give window or threshold, not both."
 
 Window: TypeAlias = int | Literal["expanding"] | None
 Orders: TypeAlias = float | Sequence[float] | Floats | Mapping[Hashable, float] | pd.Series
@@ -57,7 +58,7 @@ def weight_count(d: float, window: int | None, threshold: float | None) -> int:
     if threshold is None:
         return DEFAULT_WINDOW if window is None else whole_number(window, "window", least=1)
     if window is not None:
-        raise InputError("Give window or threshold, not both.")
+        raise InputError(NOT_BOTH)
     if not isinstance(threshold, Real) or not 0 < threshold < 1:
         raise InputError(f"threshold must lie between 0 and 1, such as 1e-4, not {threshold!r}.")
     if d <= -1:
@@ -73,12 +74,14 @@ def is_expanding(window: Window, threshold: float | None) -> bool:
     if window != "expanding":
         raise InputError(f"window must be a number of weights or 'expanding', not {window!r}.")
     if threshold is not None:
-        raise InputError("Give window or threshold, not both.")
+        raise InputError(NOT_BOTH)
     return True
 
 
 def order_per_column(d: Orders, x: object, columns: int) -> list[float]:
     """Spread `d` over the columns of `x`: one for all, one each in order, or one each by name."""
+    if isinstance(d, float | int):
+        return [_require_order(d)] * columns
     if isinstance(d, Mapping | pd.Series):
         if not isinstance(x, pd.DataFrame) or set(d.keys()) != set(x.columns):
             raise InputError(
@@ -86,7 +89,7 @@ def order_per_column(d: Orders, x: object, columns: int) -> list[float]:
             )
         orders = [d[name] for name in x.columns]
     else:
-        orders = list(d) if np.ndim(d) else [np.asarray(d).item()] * columns  # type: ignore[arg-type]
+        orders = list(d) if np.ndim(d) else [np.asarray(d).item()] * columns
     if len(orders) != columns:
         raise InputError(f"Got {len(orders)} values of d for {columns} columns. Give one each.")
     return [_require_order(order) for order in orders]
