@@ -5,7 +5,7 @@ pandas is told each file's dialect, and the loader has to find it.
 
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +15,9 @@ import pandas as pd
 import outofsample as oos
 
 ROWS = 1_000_000
+TICKERS = 500
 REPEATS = 5
+Reader = Callable[[Path], pd.DataFrame]
 #: For each kind of file: the form of its dates, its dialect, and what pandas needs besides.
 FILES = {
     "ISO dates": ("%Y-%m-%d %H:%M:%S", {}, {}),
@@ -46,17 +48,34 @@ def measure(read: Callable[[], pd.DataFrame]) -> tuple[pd.DataFrame, float]:
     return frame, min(times)
 
 
-def main() -> None:
+def read_unix_times(path: Path) -> pd.DataFrame:
+    frame = pd.read_csv(path, index_col="Date")
+    return frame.set_axis(pd.to_datetime(frame.index, unit="s"))
+
+
+def cases(path: Path) -> Iterator[tuple[str, Reader, Reader]]:
+    """Write each kind of file to `path`, and yield its name with our reader and pandas'."""
     bars = minute_bars()
+    dated = partial(pd.read_csv, index_col="Date", parse_dates=["Date"])
+    for name, (date_format, dialect, hints) in FILES.items():
+        bars.to_csv(path, date_format=date_format, **dialect)
+        yield name, oos.load, partial(dated, **dialect, **hints)
+    bars.set_axis(bars.index.as_unit("s").astype(int)).to_csv(path)
+    yield "Unix times", oos.load, read_unix_times
+    closes = bars["Close"].to_numpy().reshape(TICKERS, -1).T
+    days = pd.date_range("2020-01-13", periods=len(closes), name="Date")
+    pd.DataFrame(closes, days).add_prefix("T").to_csv(path)
+    yield f"{TICKERS} tickers of {len(days):,} rows, with `load_many`", oos.load_many, dated
+
+
+def main() -> None:
     print("| File | `oos.load` (s) | `read_csv` (s) | Ratio |\n|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "prices.csv")
-        for name, (date_format, dialect, hints) in FILES.items():
-            bars.to_csv(path, date_format=date_format, **dialect)
-            loaded, ours = measure(partial(oos.load, path))
-            peer = partial(pd.read_csv, path, parse_dates=["Date"], **dialect, **hints)
-            read, theirs = measure(peer)
-            np.testing.assert_array_equal(loaded.index.values, read.pop("Date").values)
+        for name, *readers in cases(path):
+            (loaded, ours), (read, theirs) = (measure(partial(each, path)) for each in readers)
+            dates = (pd.to_datetime(frame.index, utc=True).as_unit("s") for frame in (loaded, read))
+            pd.testing.assert_index_equal(*dates, check_names=False)
             np.testing.assert_array_equal(loaded, read)
             print(f"| {name} | {ours:.2f} | {theirs:.2f} | {ours / theirs:.1f}× |")
 

@@ -299,8 +299,8 @@ say("""
     The fit goes from {fit[Raw]:.2f}% on the raw returns to {fit[Butterworth]:.2f}% after the
     Butterworth filter, and to {fit[Wavelet]:.2f}% after wavelets. The paper has 0.38%, 99.98% and
     99%. The MSE, in squared per cent, falls from {mse[Raw]:.3f} to {mse[Butterworth]:.10f} with the
-    Butterworth filter. Shrinkage fits to {fit[Shrunk]:.0f}%, and any large move that it keeps is as
-    hard to fit as ever.
+    Butterworth filter, where the paper has 0.0000000155. Shrinkage fits to {fit[Shrunk]:.0f}%, and
+    any large move that it keeps is as hard to fit as ever.
 
     The estimator seldom matters. The one to watch is Yule-Walker, which gets {yule_walker_fit:.2f}%
     on the Butterworth series. It acts as if the series sat at its mean beyond both ends, and that

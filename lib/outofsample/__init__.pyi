@@ -17,7 +17,6 @@ from .evaluation.compare import compare_many as compare_many
 from .evaluation.conformal import adaptive_conformal as adaptive_conformal
 from .evaluation.controls import ControlsResult as ControlsResult
 from .evaluation.controls import controls as controls
-from .evaluation.controls import smallest_edge as smallest_edge
 from .evaluation.coverage import CoverageResult as CoverageResult
 from .evaluation.coverage import coverage as coverage
 from .evaluation.forecast import ForecastResult as ForecastResult
@@ -34,6 +33,7 @@ from .evaluation.risk import forecast_risk as forecast_risk
 from .evaluation.scores import scores as scores
 from .evaluation.selection import SelectionResult as SelectionResult
 from .evaluation.selection import judge_best as judge_best
+from .evaluation.smallest_edge import smallest_edge as smallest_edge
 from .evaluation.surrogates import matched_noise as matched_noise
 from .evaluation.surrogates import planted_signal as planted_signal
 from .evaluation.sweep import SweepResult as SweepResult

@@ -11,6 +11,10 @@ def number(value: object, spec: str) -> str:
     return re.sub(r"^-(?=[0.]*%?$)", "", format(value, spec)).replace("-", "−")
 
 
+def span(low: float, high: float) -> str:
+    return f"{number(low, '.3f')} to {number(high, '.3f')}"
+
+
 def significant(value: float, digits: int = 5) -> str:
     """Show this many significant digits, and never an exponent."""
     decimals = digits - 1 - math.floor(math.log10(abs(value))) if value else 0

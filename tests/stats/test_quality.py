@@ -81,3 +81,11 @@ def test_tiny_and_undated_input():
     assert oos.quality(pd.Series([np.nan], pd.to_datetime(["2020"]))).blanks == 1
     with pytest.raises(oos.InputError, match="needs a date"):
         oos.quality(pd.Series([1.0, 2]))
+
+
+def test_a_spread_has_no_splits_but_a_share_with_a_stray_zero_may(rng):
+    days = pd.date_range("2020", periods=500)
+    assert oos.quality(pd.Series(rng.normal(1, 1, 500), days)).splits == 0
+    share = pd.Series(np.where(np.arange(500) < 300, 100, 50) + rng.random(500), days)
+    share.iloc[7] = 0
+    assert oos.quality(share).splits == 1

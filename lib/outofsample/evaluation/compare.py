@@ -14,7 +14,7 @@ from outofsample.evaluation.diebold_mariano import diebold_mariano, usable_waves
 from outofsample.evaluation.losses import Loss, loss_by_origin, overlap, require_same_task
 from outofsample.evaluation.walk_forward import WalkForwardResult
 from outofsample.inputs import Floats
-from outofsample.results import Result, pvalue_text
+from outofsample.results import Result, number, pvalue_text, span
 
 ALPHA = 0.05
 MIN_ORIGINS = 20
@@ -53,14 +53,14 @@ class Comparison(Result):
     def _summary(self) -> tuple[str, dict[str, str]]:
         rows = {
             "Null hypothesis": "it is no better",
-            "Skill": f"{self.skill:.3f}",
-            "90% interval": f"{self.low:.3f} to {self.high:.3f}",
+            "Skill": number(self.skill, ".3f"),
+            "90% interval": span(self.low, self.high),
             "p-value": pvalue_text(self.pvalue),
             "Better at the 5% level": "yes" if self.better else "no",
             "Origins": f"{self.origins:,}",
         }
         if skills := self.seed_skills:
-            rows[f"Skill of {len(skills)} seeds alone"] = f"{min(skills):.3f} to {max(skills):.3f}"
+            rows[f"Skill of {len(skills)} seeds alone"] = span(min(skills), max(skills))
         return "Forecast against baseline", rows
 
 
@@ -146,6 +146,8 @@ def compare_many(
     loss: Loss = "squared",
 ) -> pd.DataFrame:
     """Compare several forecasts with one baseline, allowing for how many were tried.
+
+    `forecasts` maps names to results of :func:`walk_forward`. `loss` is as for :func:`compare`.
 
     Returns
     -------

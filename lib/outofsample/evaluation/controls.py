@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,18 +10,15 @@ from numpy.typing import ArrayLike
 from scipy.special import bdtrc
 
 from outofsample.errors import InputError
-from outofsample.evaluation.compare import ALPHA, MIN_ORIGINS, compare
-from outofsample.evaluation.diebold_mariano import diebold_mariano, usable_waves
-from outofsample.evaluation.surrogates import Kind, moves_of, plant, planted_signal, tossed
+from outofsample.evaluation.compare import ALPHA, compare
+from outofsample.evaluation.smallest_edge import smallest_edge
+from outofsample.evaluation.surrogates import Kind, moves_of, planted_signal
 from outofsample.evaluation.walk_forward import walk_forward
 from outofsample.inputs import whole_number
 from outofsample.models.baselines import Naive, Zero
 from outofsample.models.protocol import Model
 from outofsample.progress import with_progress
 from outofsample.results import Result
-
-COPIES = 400
-LARGEST_EDGE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,56 +128,3 @@ def controls(
     return ControlsResult(
         false_wins / runs, true_wins / runs, quiet, true_wins > runs / 2, edge, smallest, table
     )
-
-
-def smallest_edge(y: ArrayLike, *, kind: Kind = "prices", power: float = 0.8) -> float:
-    """Find the least one-step skill that a test period like `y` would usually reveal.
-
-    Signals of different sizes are planted in 400 copies of `y`, and a forecaster who knows the
-    true rule is put through the test of :func:`compare`. A model that must learn the rule needs
-    more. Smaller edges are found less often, so "not better" does not rule them out.
-
-    Parameters
-    ----------
-    y
-        The test period.
-    kind
-        As for :func:`matched_noise`.
-    power
-        How often the edge must be detected.
-
-    Returns
-    -------
-    float
-        A share of the variance of the moves, or 1 if even an edge of 0.9 would be missed.
-
-    Examples
-    --------
-    >>> returns = np.random.default_rng(0).standard_normal(1000)
-    >>> 0.02 < smallest_edge(returns, kind="returns") < 0.03
-    True
-    """
-    if not isinstance(power, Real) or not 0.5 <= power < 1:
-        raise InputError(f"power must be from 0.5 up to 1, such as 0.8, not {power!r}.")
-    moves = moves_of(y, kind)
-    if np.count_nonzero(moves) < MIN_ORIGINS:
-        raise InputError(f"The test period must have {MIN_ORIGINS} moves or more. Start earlier.")
-    noise = tossed(moves, COPIES, seed=0)
-
-    def detected(edge: float) -> bool:
-        planted = plant(noise, edge)
-        actual, forecast = planted[:, 1:], np.sqrt(edge) * planted[:, :-1]
-        gains = forecast * (2 * actual - forecast)
-        return bool((diebold_mariano(gains, usable_waves(gains))[1] < ALPHA).mean() >= power)
-
-    # Gaussian theory gives about 25 / rows. Step up from below that, since on fat-tailed data the
-    # power can fall again for very large edges, and then bisect.
-    low, high = 0.0, min(16 / len(moves), LARGEST_EDGE)
-    while not detected(high):
-        if high == LARGEST_EDGE:
-            return 1.0
-        low, high = high, min(2 * high, LARGEST_EDGE)
-    for _ in range(5):
-        middle = (low + high) / 2
-        low, high = (low, middle) if detected(middle) else (middle, high)
-    return high

@@ -13,7 +13,8 @@ from outofsample.errors import InputError
 from outofsample.evaluation.history import Timeline
 from outofsample.evaluation.walk_forward import walk_forward
 from outofsample.inputs import Floats, label_text, whole_number
-from outofsample.models.protocol import Driver, Model
+from outofsample.models.driver import Driver
+from outofsample.models.protocol import Model
 from outofsample.results import Result, significant
 
 TRACK_RECORD = 500  # origins, or 20 for each step if that is more

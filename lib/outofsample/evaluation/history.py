@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from outofsample.errors import InputError
 from outofsample.inputs import Floats, as_columns, row_label, unbroken_span
-from outofsample.models.protocol import Driver, Features, History
+from outofsample.models.driver import Driver
+from outofsample.models.protocol import Features, History
 
 
 @dataclass(frozen=True)

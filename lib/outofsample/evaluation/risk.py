@@ -13,8 +13,9 @@ from outofsample.evaluation.coverage import CoverageResult, coverage
 from outofsample.evaluation.forecast import MIN_ERRORS, walk_to_the_end
 from outofsample.evaluation.history import Timeline
 from outofsample.inputs import Floats, label_text, whole_number
+from outofsample.models.driver import Driver
 from outofsample.models.garch import GJR
-from outofsample.models.protocol import Driver, Model
+from outofsample.models.protocol import Model
 from outofsample.results import Result, number
 
 TRACK_RECORD = 1000  # origins

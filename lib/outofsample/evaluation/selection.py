@@ -12,7 +12,7 @@ from outofsample.evaluation.bootstrap import bootstrap_means
 from outofsample.evaluation.compare import MIN_ORIGINS
 from outofsample.evaluation.performance import sharpe_ratios, to_annual
 from outofsample.inputs import Floats, as_columns
-from outofsample.results import Result, pvalue_text
+from outofsample.results import Result, number, pvalue_text
 
 DRAWS = 1000
 
@@ -49,7 +49,7 @@ class SelectionResult(Result):
     def _summary(self) -> tuple[str, dict[str, str]]:
         return f"The best of {self.rules:,} rules", {
             "Rule": str(self.best),
-            "Sharpe ratio": f"{self.sharpe:.2f}",
+            "Sharpe ratio": number(self.sharpe, ".2f"),
             "Expected from luck": f"{self.hurdle:.2f}",
             "Deflated Sharpe ratio": f"{self.deflated:.2f}",
             "p-value that none beats the benchmark": pvalue_text(self.pvalue),

@@ -44,6 +44,7 @@ def planted_signal(y: ArrayLike, *, edge: float, kind: Kind = "prices", seed: in
 
     The moves follow an AR(1) with the variance that they had. `edge` is the share of that
     variance which the previous move explains, and so the skill of a perfect one-step model.
+    `kind` and `seed` are as for the noise.
     """
     moves = plant(tossed(moves_of(y, kind), 1, seed), edge)[0]
     series = y if isinstance(y, pd.Series) else pd.Series(np.ravel(y))

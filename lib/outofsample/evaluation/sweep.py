@@ -20,7 +20,7 @@ from outofsample.evaluation.performance import (
 )
 from outofsample.evaluation.positions import side
 from outofsample.inputs import Floats, as_one_column, unbroken_span, whole_number
-from outofsample.results import Result
+from outofsample.results import Result, number
 from outofsample.transforms.indicators import moving_average
 from outofsample.transforms.returns import simple_returns
 
@@ -76,8 +76,8 @@ class SweepResult(Result):
             "Rules": f"{len(ranked):,}",
             "Rows scored": f"{len(self.returns):,}",
             "Best pair, with hindsight": "{}/{}".format(*ranked.index[0]),
-            "Its Sharpe ratio": f"{ranked.iloc[0]:.2f}",
-            "Median Sharpe ratio": f"{ranked.median():.2f}",
+            "Its Sharpe ratio": number(ranked.iloc[0], ".2f"),
+            "Median Sharpe ratio": number(ranked.median(), ".2f"),
         }
 
 

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from outofsample.errors import InputError
 from outofsample.evaluation.history import Timeline
 from outofsample.inputs import Floats, row_label, whole_number
-from outofsample.models.protocol import Driver, Model
+from outofsample.models.driver import Driver
+from outofsample.models.protocol import Model
 from outofsample.progress import with_progress
 from outofsample.results import Result
 

@@ -126,7 +126,8 @@ class AR(_Recursion):
 class AutoAR(_Recursion):
     """Least-squares autoregression whose order is chosen at each fit, from 0 to `max_order`.
 
-    Every order is fitted and judged on the same rows, by the AIC or by the stricter BIC.
+    Every order is fitted and judged on the same rows, by the `criterion` ``"aic"`` or the
+    stricter ``"bic"``.
 
     Attributes
     ----------

@@ -99,7 +99,7 @@ class GARCH(_Garch):
 class GJR(_Garch):
     """:class:`GARCH` in which a fall has the weight ``alpha + gamma``, and a rise only ``alpha``.
 
-    Squares have no sign, so pass the returns themselves as `X`.
+    Squares have no sign, so pass the returns themselves as `X`. `errors` is as for GARCH.
 
     Examples
     --------

@@ -14,7 +14,8 @@ from sklearn.utils import get_tags
 
 from outofsample.errors import InputError
 from outofsample.inputs import Floats, row_label
-from outofsample.models.protocol import Features, answers_at_once
+from outofsample.models.driver import answers_at_once
+from outofsample.models.protocol import Features
 from outofsample.transforms.windows import lag_offsets, sample_origins
 
 

@@ -10,7 +10,8 @@ import pandas as pd
 
 from outofsample.errors import InputError
 from outofsample.inputs import Floats, unbroken_span
-from outofsample.models.protocol import Driver, Features, History, Model
+from outofsample.models.driver import Driver
+from outofsample.models.protocol import Features, History, Model
 
 
 @dataclass

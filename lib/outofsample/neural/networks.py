@@ -1,6 +1,5 @@
 """Build one network for each seed, and run them all on new rows."""
 
-import functools
 import random
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
@@ -63,19 +62,13 @@ class Predictor:
         self._networks = networks
         self._weights = [Weights.of(network) for network in networks]
         self._programs: dict[int, Callable[..., Any]] = {}
-        # A walk asks about each row twice: for the average, and for the seeds.
-        self._one_row = functools.lru_cache(1)(
-            lambda shape, values: self._run(np.frombuffer(values, np.float32).reshape(shape), 1)
-        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Predictor, (self._networks,)  # compiled programs cannot be copied
 
     def __call__(self, x: Singles) -> Singles:
         """Return (networks, rows, outputs)."""
-        return self._one_row(x.shape, x.tobytes()) if len(x) == 1 else self._run(x, ROWS_AT_ONCE)
-
-    def _run(self, x: Singles, size: int) -> Singles:
+        size = 1 if len(x) == 1 else ROWS_AT_ONCE
         parts = x[np.arange(len(x) + -len(x) % size) % len(x)].reshape(-1, size, *x.shape[1:])
         if size not in self._programs:
             self._programs[size] = compiled(self._forward, self._weights[0], parts[0])

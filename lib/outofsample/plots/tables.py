@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from outofsample.inputs import label_text
 from outofsample.results import number, significant
 
 
@@ -65,4 +66,4 @@ def _cell(value: object, spec: str) -> str:
         return "yes" if value else "no"
     if isinstance(value, float | int):
         return "" if pd.isna(value) else number(value, spec)
-    return "" if value is None or value is pd.NaT else str(value).removesuffix(" 00:00:00")
+    return "" if value is None or value is pd.NaT else label_text(value)

@@ -12,7 +12,8 @@ from outofsample.evaluation.backtest import COST_BPS, net_returns
 from outofsample.evaluation.forecast import miss_rate
 from outofsample.evaluation.walk_forward import WalkForwardResult
 from outofsample.inputs import whole_number
-from outofsample.models.protocol import Driver, Model
+from outofsample.models.driver import Driver
+from outofsample.models.protocol import Model
 
 ReadyMade: TypeAlias = WalkForwardResult | pd.DataFrame | pd.Series
 Rule: TypeAlias = Callable[[pd.Series], pd.Series]

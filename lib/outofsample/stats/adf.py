@@ -20,7 +20,7 @@ from outofsample.inputs import (
     unbroken_span,
     whole_number,
 )
-from outofsample.results import Result, pvalue_text
+from outofsample.results import Result, number, pvalue_text
 from outofsample.stats.adf_regression import Integers, dickey_fuller
 
 Trend: TypeAlias = Literal["n", "c", "ct", "ctt"]
@@ -71,8 +71,8 @@ class ADFResult(Result):
         return "Augmented Dickey-Fuller test", {
             "Null hypothesis": "a unit root",
             "Alternative": ALTERNATIVES[self.trend],
-            "Statistic": f"{self.stat:.3f}",
-            "5% critical value": f"{self.critical_values()['5%']:.3f}",
+            "Statistic": number(self.stat, ".3f"),
+            "5% critical value": number(self.critical_values()["5%"], ".3f"),
             "p-value": pvalue_text(self.pvalue),
             "Lags": str(self.lags),
             "Rows used": f"{self.nobs:,}",

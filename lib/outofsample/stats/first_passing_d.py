@@ -16,9 +16,10 @@ MAX_WINDOW = 1000
 def first_passing_d(x: ArrayLike, *, step: float = 0.05, least_rows: int = 51) -> tuple[float, int]:
     """Search for d by the usual recipe, and return it with its number of weights.
 
-    Each d from 0.1 to 0.9 keeps its weights above 1e-5, up to 1,000 of them. The first that leaves
-    `least_rows` rows and passes :func:`adf` at 5% wins, or else d is 1. Each candidate is tested on
-    different rows, and a small d may not fit at all, so for your own work use :func:`min_d`.
+    Each d from 0.1 to 0.9, `step` apart, keeps its weights above 1e-5, up to 1,000 of them. The
+    first that leaves `least_rows` rows and passes :func:`adf` at 5% wins, or else d is 1. Each
+    candidate is tested on different rows, and a small d may not fit at all, so for your own work
+    use :func:`min_d`.
 
     Examples
     --------

@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 
 from outofsample.errors import InputError
 from outofsample.inputs import Floats, as_one_series, column_by_column, whole_number
-from outofsample.results import Result
+from outofsample.results import Result, number, span
 from outofsample.stats.adf_regression import ROUNDING
 
 MIN_ROWS = 32
@@ -47,9 +47,9 @@ class WhittleResult(Result):
 
     def _summary(self) -> tuple[str, dict[str, str]]:
         return "Local Whittle estimate of memory", {
-            "d": f"{self.d:.3f}",
+            "d": number(self.d, ".3f"),
             "Standard error": f"{self.se:.3f}",
-            "95% interval": "{:.3f} to {:.3f}".format(*self.interval()),
+            "95% interval": span(*self.interval()),
             "Frequencies": f"{self.frequencies:,}",
         }
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from outofsample.errors import InputError
 from outofsample.inputs import Floats, as_one_series, column_by_column, whole_number
-from outofsample.results import Result
+from outofsample.results import Result, number, pvalue_text
 from outofsample.stats.adf import ALTERNATIVES, NO_RANDOM_PART, Trend, adf_rows
 from outofsample.transforms.fracdiff import fracdiff
 from outofsample.transforms.fracdiff_weights import DEFAULT_WINDOW
@@ -48,8 +48,8 @@ class MinDResult(Result):
             "d": f"{self.d:g}",
             "Weights": f"{self.window:,}",
             "Rows judged": f"{self.rows:,}",
-            "p-value": f"{self.table['pvalue'][self.d]:.3f}",
-            "Correlation with the original": f"{self.table['correlation'][self.d]:.3f}",
+            "p-value": pvalue_text(self.table["pvalue"][self.d]),
+            "Correlation with the original": number(self.table["correlation"][self.d], ".3f"),
         }
 
 

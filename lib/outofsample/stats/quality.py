@@ -11,6 +11,7 @@ from outofsample.inputs import as_columns
 from outofsample.results import Result
 
 STALE_ROWS = 3
+STRAY_SHARE = 0.01  # of closes at or below zero; with more, the series is a spread or a rate
 LABELS = {
     "blanks": "Rows without a close",
     "repeats": "Repeated stamps",
@@ -61,7 +62,7 @@ def quality(prices: pd.DataFrame | pd.Series) -> QualityResult:
     A gap is judged against the series' own weekly timetable, so nights, weekends and holidays
     of up to two days do not count; that takes three weeks of data to learn. A split is a move
     close to 3:2 or to a whole ratio, up or down. A real crash can look like one, so a finding is
-    a place to look, and nothing is corrected.
+    a place to look, and nothing is corrected. A series that often crosses zero has no splits.
 
     Parameters
     ----------
@@ -94,7 +95,7 @@ def quality(prices: pd.DataFrame | pd.Series) -> QualityResult:
         "repeats": _at(frame.index[frame.index.duplicated()]),
         "gaps": _gaps(pd.DatetimeIndex(close.index)),
         "stale_runs": _stale_runs(close),
-        "splits": _splits(close[close > 0]),
+        "splits": _splits(close[(close > 0) & ((close <= 0).mean() <= STRAY_SHARE)]),
         "non_positive": _at(close.index[close <= 0]),
         "outside_range": _at(close.index[outside]),
         "no_volume": _at(

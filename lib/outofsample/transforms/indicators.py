@@ -30,8 +30,8 @@ def moving_average(
 ) -> Data:
     """Average the last `window` values, with equal or linearly falling weights, or exponentially.
 
-    The exponential average gives the newest value a weight of ``2 / (window + 1)``. As in TA-Lib,
-    it starts from the simple average of the first `window` values.
+    `kind` chooses among these. The exponential average gives the newest value a weight of
+    ``2 / (window + 1)``. As in TA-Lib, it starts from the simple average of the first `window`.
 
     Examples
     --------

@@ -11,8 +11,9 @@ from outofsample.errors import InputError
 from outofsample.evaluation.compare import ALPHA, compare
 from outofsample.evaluation.losses import Loss
 from outofsample.evaluation.walk_forward import WalkForwardResult, walk_forward
+from outofsample.models.driver import Driver
 from outofsample.models.garch import GJR
-from outofsample.models.protocol import Driver, Model
+from outofsample.models.protocol import Model
 from outofsample.report.answer import CannotApply, needed
 from outofsample.report.settings import Settings
 from outofsample.report.subject import Subject

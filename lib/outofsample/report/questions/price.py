@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.linear_model import LinearRegression
 
 from outofsample.data.sources import naming
-from outofsample.evaluation.controls import smallest_edge
+from outofsample.evaluation.smallest_edge import smallest_edge
 from outofsample.models.autoregression import AR
 from outofsample.models.baselines import Drift, Naive
 from outofsample.models.protocol import Model
