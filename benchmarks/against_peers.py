@@ -110,11 +110,12 @@ def dated_prices(rows: int) -> pd.Series:
 def indicator_cases(rows: int) -> Iterator[Case]:
     close = dated_prices(rows)
     bars = pd.DataFrame({"high": close * 1.001, "low": close * 0.999, "close": close})
+    high, low, last = (bars[name].to_numpy() for name in bars)  # TA-Lib is quickest on arrays
     pairs = {
-        "moving_average": (lambda: oos.moving_average(close, 20), lambda: talib.SMA(close, 20)),
-        "rsi": (lambda: oos.rsi(close), lambda: talib.RSI(close)),
-        "macd": (lambda: oos.macd(close)["histogram"], lambda: talib.MACD(close)[2]),
-        "adx": (lambda: oos.adx(bars), lambda: talib.ADX(bars["high"], bars["low"], close)),
+        "moving_average": (lambda: oos.moving_average(close, 20), lambda: talib.SMA(last, 20)),
+        "rsi": (lambda: oos.rsi(close), lambda: talib.RSI(last)),
+        "macd": (lambda: oos.macd(close)["histogram"], lambda: talib.MACD(last)[2]),
+        "adx": (lambda: oos.adx(bars), lambda: talib.ADX(high, low, last)),
     }
     for name, (ours, bare) in pairs.items():
         yield Case(f"`{name}`, {rows:,} rows", ours, {"bare TA-Lib": bare})

@@ -323,7 +323,7 @@ candidates = {
     "EUR/USD return": oos.log_returns(euro).dropna(),
 }
 verdicts = pd.DataFrame(map(both_tests, candidates.values()), index=list(candidates))
-plots.table(verdicts)
+plots.table(verdicts, "p")
 
 # %% tags=["remove-cell"]
 record(
@@ -607,7 +607,7 @@ trials = {
     "EUR/USD weekly volatility": weekly_volatility,
 }
 payoff = pd.DataFrame(map(reversion_skill, trials.values()), index=list(trials))
-plots.table(payoff)
+plots.table(payoff, ["p", ".3f", ".3f"])
 
 # %% tags=["remove-cell"]
 early_volatility = weekly_volatility.iloc[: int(0.7 * len(weekly_volatility))]

@@ -222,7 +222,7 @@ summary = forms.agg(["mean", "std", "skew", "kurt"]).T
 summary.columns = ["Mean", "Sd", "Skewness", "Excess kurtosis"]
 summary["ADF p"] = oos.adf(forms)["pvalue"]
 summary["KPSS p"] = [KPSS(y / y.std()).pvalue for _, y in forms.items()]
-plots.table(summary).T
+plots.table(summary, [".3f"] * 4 + ["p"] * 2).T
 
 # %% tags=["hide-input"]
 fig, axes = plots.figure(3, 3, height=5.4, width_ratios=[2, 1, 1], sharex="col")
@@ -472,7 +472,7 @@ scores = pd.DataFrame(
     index=["Main series", "Coin-toss copy"],
     columns=["R² of fracdiff", "Skill on the level", "p-value"],
 )
-plots.table(scores)
+plots.table(scores, [".3f", ".3f", "p"])
 
 # %% tags=["remove-cell"]
 record(

@@ -529,7 +529,7 @@ def report_card(r, width):
 
 widths = half_widths(returns)
 cards = pd.DataFrame({label: report_card(returns, widths[label]) for label in widths}).T
-plots.table(cards, [".1%", ".0%", ".0%", ".3f", ".3f", "#.3g"])
+plots.table(cards, [".1%", ".0%", ".0%", "p", "p", "#.3g"])
 
 # %% tags=["hide-input"]
 fig, ax = plots.figure()
@@ -664,7 +664,7 @@ breaches = {
     "Crisis breaches": breached[crisis].sum(),
     "Crisis coverage": inside.mean(),
 }
-plots.table(pd.DataFrame(breaches), [".1%", ".3f", "d", ".0%"])
+plots.table(pd.DataFrame(breaches), [".1%", "p", "d", ".0%"])
 
 # %% tags=["hide-input", "cover"]
 fig, ax = plots.figure(height=3.6)

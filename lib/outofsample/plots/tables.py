@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import pandas as pd
 
 from outofsample.inputs import label_text
-from outofsample.results import number, significant
+from outofsample.results import number, pvalue_text, significant
 
 
 def table(frame: pd.DataFrame, formats: str | Sequence[str] = ".3f") -> pd.DataFrame:
     """Turn numbers into text for display, with one format for all columns or one for each.
+
+    Beside Python's own formats, ``"p"`` is for p-values, and never shows one as zero.
 
     Examples
     --------
@@ -41,8 +43,8 @@ def comparison_table(comparisons: pd.DataFrame) -> pd.DataFrame:
     shown = comparisons.filter(list(headings))
     if "worst_seed" in shown:
         del shown["pvalue"]  # the page has room for six columns
-    text = table(shown.rename(columns=headings, index={"baseline": "Baseline"}))
-    return text.replace({"p-value": "0.000", "Adjusted": "0.000"}, "<0.001")
+    formats = ["p" if name in ("pvalue", "adjusted") else ".3f" for name in shown]
+    return table(shown.rename(columns=headings, index={"baseline": "Baseline"}), formats)
 
 
 def headline_table(scores: pd.DataFrame) -> pd.DataFrame:
@@ -65,5 +67,7 @@ def _cell(value: object, spec: str) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float | int):
-        return "" if pd.isna(value) else number(value, spec)
+        if pd.isna(value):
+            return ""
+        return pvalue_text(value).replace("below ", "<") if spec == "p" else number(value, spec)
     return "" if value is None or value is pd.NaT else label_text(value)
