@@ -4,6 +4,7 @@ import argparse
 import signal
 import sys
 from collections.abc import Sequence
+from importlib.metadata import version
 from pathlib import Path
 
 from outofsample.errors import BuildError, InputError, needs_extra
@@ -22,6 +23,7 @@ AFTER_INTERRUPTION = {
 
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="oos", description="Run and read Out of Sample.")
+    top.add_argument("--version", action="version", version=f"oos {version('outofsample')}")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, purpose: str) -> argparse.ArgumentParser:

@@ -100,7 +100,8 @@ def test_a_reader_builds_edits_in_jupyterlab_and_builds_again(env, desk, tmp_pat
     shown = json.dumps([cell.get("outputs") for cell in saved["cells"]])
     assert "One close of Netflix" in shown and "One close of Bitcoin" not in shown
 
-    oos("build", "prices", cwd=desk, env=env)
+    (desk / "data").mkdir()
+    assert str(source.parents[1]) in oos("build", "prices", cwd=desk / "data", env=env)
     front_page = source.parents[1] / "_build/html/index.html"
     assert "close of Netflix" in front_page.read_text(encoding="utf-8")
 

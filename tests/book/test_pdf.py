@@ -41,7 +41,7 @@ def test_the_pdf_is_the_whole_book_and_never_outlives_its_pages(book):
     assert [reader.get_destination_page_number(place) for place in places] == [2, 1]
 
     assert "Printing" not in book.oos("build", "--pdf")
-    book.oos("build", "--no-solutions")
+    assert "PDF was out of date" in book.oos("build", "--no-solutions")
     assert not (book.site / PDF).exists()
     book.oos("build", "--no-solutions", "--pdf")
     assert "Name a colour." in texts(book.site / PDF)[1]

@@ -1,5 +1,6 @@
 import json
 import re
+import shlex
 import subprocess
 from urllib.request import Request
 
@@ -15,6 +16,18 @@ def test_serve_shows_the_site_on_the_loopback_address(built_once):
         with fetch(address + "chapters/01_first.html") as page:
             assert b"Bitcoin totals" in page.read()
         assert "another --port" in built_once.oos("serve", "--port", port, expect=2)
+
+
+def test_serve_leads_to_a_site_about_another_series(unbuilt):
+    advice = unbuilt.oos("build", "--source", "nflx").split("To read it, run: ")[1]
+    assert advice in unbuilt.oos("serve", expect=2)
+    _, _, _, out = shlex.split(advice)
+    for folder in (out, f"{out}/html"):
+        options = ["--out", folder, "--port", "0"]
+        with running(unbuilt.root, "serve", *options, stdout=subprocess.PIPE) as server:
+            address = re.search(r"http://\S+", server.stdout.readline())[0]
+            with fetch(address + "chapters/01_first.html") as page:
+                assert b"Netflix totals" in page.read()
 
 
 def test_a_save_in_jupyterlab_reaches_the_source(book, tmp_path):

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import nbformat
 import pytest
@@ -92,8 +93,14 @@ def test_no_published_file_holds_a_solution_and_the_sources_keep_them(book):
         assert all(kept in text for kept in ("Name a colour", "Name another", "Farewell", "42000"))
     assert "vermilion" in book.second.with_suffix(".ipynb").read_text(encoding="utf-8")
 
-    book.oos("build")
+    assert "includes the solutions" in book.oos("build")
     assert answers_in(book.site) == list(ANSWERS)
+
+
+def test_prose_cannot_give_away_a_value_from_a_solution(book):
+    later = '# %% tags=["prose"]\nsay("{colour}")\n'
+    edit(book.second, "answer = 42\n", f"{EXERCISES}\n{later}")
+    assert "once its solutions are dropped" in book.oos("build", "--no-solutions", expect=1)
 
 
 def test_a_chapter_without_results_hides_its_solutions_too(book):
@@ -113,6 +120,23 @@ def test_gates_that_do_not_pair_are_named(tmp_path, gates, cause):
     path.write_text(HEADER + "".join(cells))
     with pytest.raises(BuildError, match=cause):
         stripped(path)
+
+
+@pytest.mark.parametrize(
+    ("later", "fails"),
+    [
+        ("print(pd)", True),
+        ("def spread():\n    return [x / sd for x in range(3)]", True),
+        ("def spread(sd):\n    return sd", False),
+        ("sd = 2\nprint(sd, [pd for pd in range(3)])", False),
+    ],
+)
+def test_a_name_that_only_a_solution_defines_is_refused(tmp_path, later, fails):
+    start, end = (f"# %% [markdown]\n# :::{{solution-{g}}}\n# :::\n\n" for g in ("start", "end"))
+    path = tmp_path / "01_odd.py"
+    path.write_text(f"{HEADER}{start}# %%\nimport pandas as pd\nsd = 1\n\n{end}# %%\n{later}\n")
+    with pytest.raises(BuildError, match="Only a solution defines") if fails else nullcontext():
+        assert [cell.source for cell in stripped(path).code_cells] == [later]
 
 
 @pytest.mark.parametrize("path", Book(ROOT).chapters(), ids=lambda path: path.stem)

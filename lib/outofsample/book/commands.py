@@ -1,6 +1,7 @@
 """What each ``oos`` command does."""
 
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from outofsample.book.execute import Run, execute
 from outofsample.book.files import digest
 from outofsample.book.layout import Book
 from outofsample.book.parameters import overrides_by_chapter
-from outofsample.book.publish import PDF, publish, require_printer, require_replaceable
+from outofsample.book.publish import PDF, STAMP, publish, require_printer, require_replaceable
 from outofsample.book.replay import Replay, replay
 from outofsample.book.series import SERIES, try_series
 from outofsample.book.solutions import without_solutions
@@ -30,7 +31,7 @@ def build(
     solutions: bool,
 ) -> None:
     """Run the named chapters, and publish them with any others whose results are cached."""
-    book = Book.find()
+    book = _find_book()
     chapters = _read(book)
     wanted = _wanted(book, chapters, names)
     overrides = overrides_by_chapter(wanted, given)
@@ -49,22 +50,28 @@ def build(
     runs = [_cached(book, chapter, settings(chapter)) for chapter in chapters]
     execute([run for run in runs if run.chapter.name in overrides])
     replays = _replays(runs)
-    shown = runs if solutions else [without_solutions(run) for run in runs]
-    front_page = publish(book, shown, replays if solutions else _replays(shown), out, pdf=pdf)
+    shown = (runs, replays) if solutions else _for_a_class(runs)
+    had_pdf = (out / "html" / PDF).exists()
+    front_page = publish(book, *shown, out, pdf=pdf)
     for run in runs:
         if book.is_editable and run.chapter.name in replays and not run.overrides:
             pairing.offer_notebook(run.chapter.path, replays[run.chapter.name].notebook())
     if absent := [c.name for c in chapters if c.name not in replays and not c.is_slow]:
         print(f"Left out, since they have no current results: {', '.join(absent)}")
     print(f"The book is at {front_page}")
-    if pdf:
+    print(f"It {'includes' if solutions else 'leaves out'} the solutions to the exercises.")
+    if front_page.with_name(PDF).exists():
         print(f"Its PDF is {front_page.with_name(PDF)}")
+    elif had_pdf:
+        print("Its PDF was out of date, and is gone. --pdf prints a new one.")
     if series:
         print(f"Its figures and tables are in {front_page.with_name(handouts.FOLDER)}")
+    if out != book.build_folder:
+        print(f"To read it, run: {_serve_command(out)}")
 
 
 def check(names: Sequence[str], *, update: bool) -> None:
-    book = Book.find()
+    book = _find_book()
     if update and not book.is_editable:
         raise InputError("The installed book cannot be updated. oos lab gives you your own copy.")
     chapters = _wanted(book, _read(book, names), names)
@@ -83,21 +90,27 @@ def check(names: Sequence[str], *, update: bool) -> None:
     Console(markup=False, highlight=False, width=120).print(table)
     if not update:
         raise BuildError(
-            f"{len(changes)} of the results moved. Once you know why, accept them with "
+            f"{len(changes)} of the results moved or are new. Once you know why, accept them with "
             "oos check --update."
         )
     print(f"Updated {len(changes)} expected results.")
 
 
 def serve(out: Path | None, port: int) -> None:
-    servers.serve_site((out or Book.find().build_folder) / "html", port)
+    folder = out or _find_book().build_folder
+    site = folder if (folder / STAMP).exists() else folder / "html"
+    others = [_serve_command(other.parent) for other in sorted(folder.glob("sources/*/html"))]
+    if others and not site.exists():
+        raise InputError("\n  ".join(["Only other series have been built here. Run:", *others]))
+    servers.serve_site(site, port)
 
 
 def lab(options: Sequence[str]) -> None:
-    book = Book.find()
+    book = _find_book()
     if not book.is_editable:
         book = book.copy()
-        print(f"Your own copy of the book is in {book.root}. From now on, oos uses it here.")
+        print(f"Your own copy of the book is in {book.root}.")
+        print("From now on, oos build runs that copy, and puts the site in its _build folder.")
     paths = book.chapters()
     for path in paths:
         pairing.take_notebook_edits(path)
@@ -110,6 +123,17 @@ def lab(options: Sequence[str]) -> None:
     servers.open_lab(book.root, paths[0].with_suffix(".ipynb"), options)
 
 
+def _find_book() -> Book:
+    book = Book.find()
+    if book.is_editable and not Path.cwd().is_relative_to(book.root):
+        print(f"Using the book in {book.root}")
+    return book
+
+
+def _serve_command(out: Path) -> str:
+    return shlex.join(["oos", "serve", "--out", str(out)])
+
+
 def _read(book: Book, names: Sequence[str] = ()) -> list[Chapter]:
     paths = book.chapters(names)
     if book.is_editable:
@@ -120,6 +144,14 @@ def _read(book: Book, names: Sequence[str] = ()) -> list[Chapter]:
 
 def _replays(runs: Sequence[Run]) -> dict[str, Replay]:
     return {run.chapter.name: replay(run) for run in runs if run.outputs is not None}
+
+
+def _for_a_class(runs: Sequence[Run]) -> tuple[list[Run], dict[str, Replay]]:
+    try:
+        unanswered = [without_solutions(run) for run in runs]
+        return unanswered, _replays(unanswered)
+    except BuildError as error:
+        raise BuildError(f"The book fails once its solutions are dropped.\n{error}") from None
 
 
 def _wanted(book: Book, chapters: Sequence[Chapter], names: Sequence[str]) -> list[Chapter]:
@@ -135,5 +167,5 @@ def _default_folder(book: Book, series: Mapping[str, Any]) -> Path:
     """Another series gets a folder of its own, and leaves the default book alone."""
     if not series:
         return book.build_folder
-    label = re.sub(r"[^a-z0-9]+", "-", Path(series.get("source", "default")).stem.lower())
+    label = re.sub(r"[\W_]+", "-", Path(series.get("source", "default")).stem.lower())
     return book.build_folder / "sources" / f"{label.strip('-')[:40] or 'file'}-{digest(series)[:6]}"

@@ -32,8 +32,8 @@ class Book:
     @classmethod
     def find(cls) -> "Book":
         """Look in and around the working folder, then take the book that the library came with."""
-        here = Path.cwd()
-        for folder in (here, here / COPY, *here.parents, INSTALLED, LIBRARY.parents[1]):
+        near = [each for up in (Path.cwd(), *Path.cwd().parents) for each in (up, up / COPY)]
+        for folder in (*near, INSTALLED, LIBRARY.parents[1]):
             if (folder / "_toc.yml").is_file() and (folder / "chapters").is_dir():
                 return cls(folder)
         raise InputError("There is no book here. Run oos inside a clone of the project.")
@@ -84,7 +84,9 @@ class Book:
         for name in names:
             if Path(name).stem not in known:
                 choices = ", ".join(map(chapter_name, paths))
-                raise InputError(f"There is no chapter {name!r}. Choose from {choices}.")
+                raise InputError(
+                    f"There is no chapter {name!r}. Choose from {choices}, or add it to _toc.yml."
+                )
         wanted = {known[Path(name).stem] for name in names}
         return [path for path in paths if path in wanted or not names]
 

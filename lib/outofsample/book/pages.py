@@ -14,6 +14,7 @@ from outofsample.book.replay import Replay
 from outofsample.data.catalog import catalog
 from outofsample.templates import escape
 
+LEFT_OUT = "This chapter was left out of this build."
 NUMBERED_EQUATION = re.compile(r"^\$\$[^$]+\$\$ *\([\w-]+\)", re.MULTILINE)
 
 
@@ -42,7 +43,7 @@ def download(chapter: Chapter, replay: Replay | None) -> str:
 
 
 def _left_out(chapter: Chapter) -> NotebookNode:
-    note = f"This chapter was left out of this build. `oos build {chapter.name}` adds it."
+    note = f"{LEFT_OUT} `oos build {chapter.name}`, with the same options, adds it."
     if equations := NUMBERED_EQUATION.findall(chapter.markdown):
         note += " Its equations are here, since other chapters refer to them."
     text = "\n\n".join([f"# {chapter.title}", note, *equations])
@@ -108,7 +109,7 @@ def findings(
             ":shadow: none",
             ":class-card: finding",
             "",
-            "\n\n".join(text),
+            "\n\n".join(text) if parts else LEFT_OUT,
         ]
         if cover:
             yield f"generated/{chapter.name}.png", base64.b64decode(cover.png)

@@ -2,7 +2,9 @@
 
 import copy
 import re
-from collections.abc import Iterator
+import symtable
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from nbformat import NotebookNode
@@ -21,6 +23,7 @@ DIRECTIVE = re.compile(
 def without_solutions(run: Run) -> Run:
     """Return the run as if its solutions had never been written."""
     cells = list(_cells(run.chapter))
+    _require_independent(run.chapter, cells)
     notebook = copy.copy(run.chapter.notebook)
     notebook.cells = [cell for cell in cells if cell is not None]
     outputs = run.outputs
@@ -53,3 +56,27 @@ def _cells(chapter: Chapter) -> Iterator[NotebookNode | None]:
         yield NotebookNode(cell, source=source) if source else None
     if opened_in:
         raise chapter.error(opened_in, "This solution has no solution-end.")
+
+
+def _require_independent(chapter: Chapter, cells: Sequence[NotebookNode | None]) -> None:
+    """Refuse a chapter whose download would stop at a name that only a solution defines."""
+    kept: set[str] = set()
+    dropped: set[str] = set()
+    for cell, left in zip(chapter.notebook.cells, cells, strict=True):
+        if is_executed(cell):
+            defined, used = _global_names(cell.source)
+            (dropped if left is None else kept).update(defined)
+            if left is not None and (lost := used & (dropped - kept)):
+                raise chapter.error(cell, f"Only a solution defines {', '.join(sorted(lost))}.")
+
+
+def _global_names(source: str) -> tuple[set[str], set[str]]:
+    """Return the names that a cell defines, and those that it uses."""
+    scopes = []
+    with suppress(SyntaxError):  # IPython's own syntax
+        scopes.append(symtable.symtable(source, "cell", "exec"))
+    for scope in scopes:
+        scopes.extend(scope.get_children())
+    names = [name for scope in scopes for name in scope.get_symbols() if name.is_global()]
+    defined = {name.get_name() for name in names if name.is_assigned() or name.is_imported()}
+    return defined, {name.get_name() for name in names if name.is_referenced()}
