@@ -114,7 +114,7 @@ def indicator_cases(rows: int) -> Iterator[Case]:
     pairs = {
         "moving_average": (lambda: oos.moving_average(close, 20), lambda: talib.SMA(last, 20)),
         "rsi": (lambda: oos.rsi(close), lambda: talib.RSI(last)),
-        "macd": (lambda: oos.macd(close)["histogram"], lambda: talib.MACD(last)[2]),
+        "macd": (lambda: oos.macd(close), lambda: talib.MACD(last)),
         "adx": (lambda: oos.adx(bars), lambda: talib.ADX(high, low, last)),
     }
     for name, (ours, bare) in pairs.items():
@@ -217,6 +217,8 @@ def main() -> None:
         times = []
         for name, peer in case.peers.items():
             theirs, taken = measure(peer)
+            if isinstance(answer, pd.DataFrame):  # the peer gives a tuple of columns
+                theirs = np.column_stack(theirs)
             np.testing.assert_allclose(answer, theirs, atol=case.tolerance, err_msg=case.work)
             times.append((taken, name))
         best, name = min(times)
