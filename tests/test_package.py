@@ -19,6 +19,12 @@ def test_import_and_help_load_nothing_heavy():
     assert not {"numpy", "matplotlib", "sphinx", "sklearn", "keras", "jax", "numba"} & set(loaded)
 
 
+def test_the_command_gives_the_projects_version():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    command = [sys.executable, "-m", "outofsample.cli", "--version"]
+    assert subprocess.check_output(command, text=True) == f"oos {project['version']}\n"
+
+
 def test_every_public_name_loads_and_is_in_the_reference():
     reference = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
     for name in oos.__all__:

@@ -4,7 +4,6 @@ import argparse
 import signal
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
 from pathlib import Path
 
 from outofsample.errors import BuildError, InputError, needs_extra
@@ -21,9 +20,19 @@ AFTER_INTERRUPTION = {
 }
 
 
+class _ShowVersion(argparse.Action):
+    """Unlike argparse's own action, look the version up only when it is asked for."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from outofsample.report.versions import library_version
+
+        print(f"oos {library_version()}")
+        parser.exit()
+
+
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="oos", description="Run and read Out of Sample.")
-    top.add_argument("--version", action="version", version=f"oos {version('outofsample')}")
+    top.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, purpose: str) -> argparse.ArgumentParser:
