@@ -30,8 +30,11 @@ bench: $(READY)
 	$(BIN)/python benchmarks/scaling.py
 
 calibrate: $(READY)
-	$(BIN)/python benchmarks/calibration.py
-	$(BIN)/python benchmarks/verdict_rates.py
+	$(BIN)/python -m benchmarks.verdict_rates
+	$(BIN)/python -m benchmarks.one_bad_row
+	$(BIN)/python -m benchmarks.calibration
+	$(BIN)/python -m benchmarks.sharpe_rates
+	$(BIN)/python -m benchmarks.risk_coverage
 
 # Keeps the current pins where it can; `make lock UPGRADE=--upgrade` moves them all.
 lock: $(BIN)/uv

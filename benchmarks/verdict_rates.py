@@ -1,127 +1,105 @@
 """Measure how often a verdict says yes, where the truth is known: ``make calibrate``."""
 
-import argparse
-import itertools
 import sys
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 import pandas as pd
-from calibration import clustered_noise
-from joblib import Parallel, delayed
-from scipy.signal import lfilter
-from scipy.stats import binomtest
+from arch.unitroot import VarianceRatio
+from statsmodels.stats.diagnostic import het_arch
 
-from outofsample.report.questions.price import price
-from outofsample.report.questions.trend import trend
-from outofsample.report.questions.volatility import volatility
-from outofsample.report.settings import Entrants, Settings
-from outofsample.report.subject import Subject
-from outofsample.report.verdict import ask
+import outofsample as oos
+from benchmarks import simulations as sim
+from benchmarks.simulations import Generator, Moves, autocorrelated, clustered_noise, heading, row
 
-Generator = np.random.Generator
-Moves = Callable[[Generator, int], np.ndarray]  # in standard deviations
-
-VOLATILITY = 0.01
-QUESTIONS = {"Price": price, "Volatility": volatility, "Trend rule": trend}
-NOISES: dict[str, Moves] = {
-    "Gaussian": lambda rng, rows: rng.standard_normal(rows),
-    "Student's t, 3 degrees": lambda rng, rows: rng.standard_t(3, rows) / 3**0.5,
+#: The walks, and whether their volatility is constant too.
+WALKS: dict[str, tuple[Moves, bool]] = {
+    "Gaussian": (sim.gaussian, True),
+    "Student's t, 3 degrees": (sim.fat_tailed, True),
+    "Skew of −2": (sim.skewed, True),
+    "Rare crashes": (sim.rare_crashes, True),
+    "GARCH": (clustered_noise, False),
+    "A jump in volatility": (sim.volatility_jump, False),
 }
 DRIFTS = (-0.2, 0.0, 0.05, 0.2)  # on daily rows, 0.2 is a Sharpe ratio of 3
-STEPS = (1, 10)
-WALKS = {300: 50, 2000: 15, 5000: 4}  # for each noise, drift and number of steps, by rows
-PLANTED_RUNS = 25
-FOUND = 0.8
+HORIZONS = (None, 10)
+WALK_RUNS = {300: 400, 2000: 200}
+PLANTED_RUNS = 200
+#: The signal, its rows, the question, and how often it must be found.
+PLANTED: list[tuple[str, Moves, int, str, float]] = [
+    ("Returns AR(1) of 0.1", partial(autocorrelated, phi=0.1), 2000, "price", 0.85),
+    ("Returns AR(1) of 0.5", partial(autocorrelated, phi=0.5), 300, "price", 0.98),
+    ("Returns AR(1) of −0.1", partial(autocorrelated, phi=-0.1), 2000, "price", 0.85),
+    ("Returns AR(1) of −0.3", partial(autocorrelated, phi=-0.3), 300, "price", 0.85),
+    ("0.1 at lag 5 alone", partial(autocorrelated, phi=0.1, lag=5), 2000, "price", 0.5),
+    ("−0.15 at lag 3 alone", partial(autocorrelated, phi=-0.15, lag=3), 2000, "price", 0.85),
+    ("0.15 at lag 10 alone", partial(autocorrelated, phi=0.15, lag=10), 2000, "price", 0),
+    ("AR(1) of 0.1 on GARCH", partial(autocorrelated, phi=0.1, shocks=clustered_noise), 2000, "price", 0.7),
+    ("Wandering mean of 0.2", partial(sim.trending, size=0.2), 2000, "price", 0.5),
+    ("GARCH", clustered_noise, 300, "volatility", 0.8),
+    ("GARCH", clustered_noise, 2000, "volatility", 0.99),
+    ("Wandering mean of 0.2", partial(sim.trending, size=0.2), 2000, "trend", 0.25),
+    ("Wandering mean of 0.4", partial(sim.trending, size=0.4), 2000, "trend", 0.8),
+]
+TEXTBOOK = {"price": ["VR(2)", "VR(10)"], "volatility": ["ARCH-LM"], "trend": []}
 
 
-def autocorrelated(rng: Generator, rows: int, phi: float) -> np.ndarray:
-    return lfilter([(1 - phi**2) ** 0.5], [1, -phi], rng.standard_normal(rows))
+def answers(rng: Generator, moves: Moves, rows: int, varied: bool = False) -> dict[str, bool]:
+    """Give one simulated price to `verdict`, and to the textbook's tests."""
+    drift = DRIFTS[rng.integers(len(DRIFTS))] if varied else 0.0
+    horizon = HORIZONS[rng.integers(len(HORIZONS))] if varied else None
+    returns = drift + moves(rng, rows)
+    found = oos.verdict(sim.as_prices(returns), horizon=horizon)
+    if not (found.price.applies and found.volatility.applies and found.trend.applies):
+        raise RuntimeError("A question that is not put cannot be wrong.")
+    return {
+        "price": found.price_forecastable,
+        "volatility": found.volatility_forecastable,
+        "trend": found.trend_rule_survives,
+        "price won": found.price.won,
+        "volatility won": found.volatility.won,
+        "trend won": found.trend.won,
+        **{f"VR({q})": VarianceRatio(returns.cumsum(), q).pvalue < 0.05 for q in (2, 10)},
+        "ARCH-LM": het_arch(returns - returns.mean(), 5, result_object=True).lmpval < 0.05,
+    }
 
 
-def trending(rng: Generator, rows: int, size: float) -> np.ndarray:
-    """Add noise to a mean of this size, which wanders with a half-life of 34 rows."""
-    return size * autocorrelated(rng, rows, 0.98) + rng.standard_normal(rows)
+def false_wins() -> int:
+    """Print the rates on walks. Count those clearly above 5%."""
+    heading("Walk", "Rows", "Runs", "Price", "Volatility", "Trend rule", "VR(2)", "ARCH-LM")
+    columns, tables = ["price", "volatility", "trend", "VR(2)", "ARCH-LM"], {}
+    for name, (moves, is_steady) in WALKS.items():
+        for rows, runs in WALK_RUNS.items():
+            experiment = partial(answers, moves=moves, rows=rows, varied=True)
+            table = pd.DataFrame(sim.trials(experiment, runs, f"{name} {rows}"), dtype=float)
+            if not is_steady:
+                table[["volatility", "ARCH-LM"]] = np.nan
+            tables[name, rows] = table
+            row(name, f"{rows:,}", runs, *_per_cent(table[columns].mean()))
+    pooled = pd.concat(tables.values())
+    row("All", "", f"{len(pooled):,}", *_per_cent(pooled[columns].mean()))
+    judged = [table[name].dropna() for table in (*tables.values(), pooled) for name in TEXTBOOK]
+    return sum(sim.clearly_above(found, 0.05) for found in judged if len(found))
 
 
-#: The question, the signal, the rows, and whether it must usually be found.
-PLANTED: dict[str, tuple[str, Moves, int, bool]] = {
-    "Returns AR(1) of 0.1": ("Price", partial(autocorrelated, phi=0.1), 2000, False),
-    "Returns AR(1) of 0.2": ("Price", partial(autocorrelated, phi=0.2), 2000, True),
-    "Returns AR(1) of 0.5": ("Price", partial(autocorrelated, phi=0.5), 300, False),
-    "GARCH, short": ("Volatility", clustered_noise, 300, False),
-    "GARCH, medium": ("Volatility", clustered_noise, 2000, False),
-    "GARCH, long": ("Volatility", clustered_noise, 5000, True),
-    "Wandering mean of 0.2": ("Trend rule", partial(trending, size=0.2), 5000, False),
-    "Wandering mean of 0.4": ("Trend rule", partial(trending, size=0.4), 5000, True),
-}
-
-
-def outcomes(
-    moves: Moves, rows: int, drift: float, steps: int, seed: list[int], questions: list[str]
-) -> dict[str, bool]:
-    """Put the questions that give a verdict's three booleans to one simulated price."""
-    returns = VOLATILITY * (drift + moves(np.random.default_rng(seed), rows))
-    close = pd.Series(100 * np.exp(returns.cumsum()), pd.bdate_range("2000-01-03", periods=rows))
-    settings = Settings(horizon=steps, tested_steps=steps)
-    subject = Subject.read(close, settings)
-    answers = {name: ask(QUESTIONS[name], subject, settings, Entrants()) for name in questions}
-    if skipped := [answer.text for answer in answers.values() if not answer.applies]:
-        raise RuntimeError(f"A question that is not put cannot be wrong: {skipped[0]}")
-    return {name: answer.won for name, answer in answers.items()}
-
-
-def false_wins(scale: int) -> int:
-    """Print the rates on walks, pooled in several ways. Count those clearly above 5%."""
-    walks = pd.DataFrame(
-        (
-            (noise, rows, drift, steps)
-            for noise, rows, drift, steps in itertools.product(NOISES, WALKS, DRIFTS, STEPS)
-            for _ in range(scale * WALKS[rows])
-        ),
-        columns=["Noise", "Rows", "Drift", "Steps"],
-    )
-    wins = pd.DataFrame(
-        Parallel(n_jobs=-1)(
-            delayed(outcomes)(NOISES[noise], rows, drift, steps, [0, seed], list(QUESTIONS))
-            for seed, noise, rows, drift, steps in walks.itertuples()
-        )
-    )
-    print("| Walks | Runs |", " | ".join(QUESTIONS), "|\n|---|--:|--:|--:|--:|")
-    groups = {"All": wins}
-    for factors in (["Noise", "Rows"], ["Drift"], ["Steps"]):
-        for values, group in wins.groupby([walks[factor] for factor in factors]):
-            groups[", ".join(map("{} {}".format, factors, values)).removeprefix("Noise ")] = group
-    for name, group in groups.items():
-        print(f"| {name} | {len(group):,} |", *(f"{rate:.1%} |" for rate in group.mean()))
-    cells = [cell for _, cell in wins.groupby([walks[factor] for factor in walks])]
-    judged = [group[name] for group in (*groups.values(), *cells) for name in QUESTIONS]
-    pvalues = [binomtest(won.sum(), len(won), 0.05, "greater").pvalue for won in judged]
-    return sum(pvalue < 0.05 / len(pvalues) for pvalue in pvalues)
-
-
-def true_wins(scale: int) -> int:
-    """Print the rates on planted signals. Count the strong ones that are too often missed."""
-    print("\n| Planted signal | Rows | Runs | Question | Found |\n|---|--:|--:|---|--:|")
-    failures, runs = 0, scale * PLANTED_RUNS
-    for number, (name, (question, moves, rows, is_strong)) in enumerate(PLANTED.items(), 1):
-        found = Parallel(n_jobs=-1)(
-            delayed(outcomes)(moves, rows, 0.0, 1, [number, seed], [question])
-            for seed in range(runs)
-        )
-        rate = np.mean([each[question] for each in found])
-        print(f"| {name} | {rows:,} | {runs} | {question} | {rate:.0%} |", flush=True)
-        failures += is_strong and rate < FOUND
+def true_wins() -> int:
+    """Print the rates on planted signals. Count those below their target."""
+    names = "Planted signal", "Question", "Rows", "Found", "Target", "A model won", "Textbook"
+    heading(*names, words=2)
+    failures = 0
+    for name, moves, rows, question, target in PLANTED:
+        experiment = partial(answers, moves=moves, rows=rows)
+        rates = pd.DataFrame(sim.trials(experiment, PLANTED_RUNS, f"planted {name} {rows}")).mean()
+        textbook = ", ".join(f"{test} {rates[test]:.0%}" for test in TEXTBOOK[question])
+        found, won = _per_cent(rates[[question, f"{question} won"]])
+        row(name, question, f"{rows:,}", found, f"{target:.0%}" if target else "", won, textbook)
+        failures += rates[question] < target
     return failures
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scale", type=int, default=1, help="run this many times as many")
-    scale = parser.parse_args().scale
-    return 1 if false_wins(scale) + true_wins(scale) else 0
+def _per_cent(rates: pd.Series) -> list[str]:
+    return ["" if np.isnan(rate) else f"{rate:.1%}" for rate in rates]
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(1 if true_wins() + false_wins() else 0)

@@ -33,6 +33,9 @@ from .evaluation.risk import forecast_risk as forecast_risk
 from .evaluation.scores import scores as scores
 from .evaluation.selection import SelectionResult as SelectionResult
 from .evaluation.selection import judge_best as judge_best
+from .evaluation.sharpe import SharpeComparison as SharpeComparison
+from .evaluation.sharpe import compare_sharpe as compare_sharpe
+from .evaluation.smallest_edge import edge_as_sharpe as edge_as_sharpe
 from .evaluation.smallest_edge import smallest_edge as smallest_edge
 from .evaluation.surrogates import matched_noise as matched_noise
 from .evaluation.surrogates import planted_signal as planted_signal
@@ -81,6 +84,7 @@ from .stats.min_d import MinDResult as MinDResult
 from .stats.min_d import min_d as min_d
 from .stats.quality import QualityResult as QualityResult
 from .stats.quality import quality as quality
+from .transforms.as_known import as_known as as_known
 from .transforms.bars import dollar_bars as dollar_bars
 from .transforms.bars import time_bars as time_bars
 from .transforms.bars import volume_bars as volume_bars

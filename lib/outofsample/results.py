@@ -4,6 +4,7 @@ import math
 import re
 from abc import ABC, abstractmethod
 from html import escape
+from typing import Any
 
 
 def number(value: object, spec: str) -> str:
@@ -32,10 +33,18 @@ class Result(ABC):
     def _summary(self) -> tuple[str, dict[str, str]]:
         """Return the table's title and its rows."""
 
+    def _warning(self) -> str | None:
+        """Return what the reader must know before they believe the table."""
+        return None
+
     def __str__(self) -> str:
         title, rows = self._summary()
         width = max(map(len, rows))
-        return "\n".join([title, *(f"  {name:{width}}  {text}" for name, text in rows.items())])
+        lines = [title, *(f"  {name:{width}}  {text}" for name, text in rows.items())]
+        return "\n".join(filter(None, [*lines, self._warning()]))
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
 
     def _repr_html_(self) -> str:
         title, rows = self._summary()
@@ -43,6 +52,9 @@ class Result(ABC):
             f'<tr><th scope="row">{escape(name)}</th><td>{escape(text)}</td></tr>'
             for name, text in rows.items()
         )
+        if warning := self._warning():
+            style = "text-align: left; white-space: normal"
+            body += f'<tr><td colspan="2" style="{style}"><b>{escape(warning)}</b></td></tr>'
         return (
             f'<table class="dataframe oos-result"><thead><tr><th colspan="2">{escape(title)}</th>'
             f"</tr></thead><tbody>{body}</tbody></table>"

@@ -8,12 +8,14 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from outofsample.errors import InputError
-from outofsample.evaluation.performance import performance, rows_per_year, wealth_of
+from outofsample.evaluation.performance import performance, rows_per_year, until_ruin, wealth_of
 from outofsample.evaluation.positions import leverage_for
+from outofsample.evaluation.too_good import WARNING, times_too_well
 from outofsample.inputs import (
     Floats,
     as_one_column,
     indexes,
+    label_text,
     padded,
     positive_number,
     row_label,
@@ -55,6 +57,9 @@ class BacktestResult(Result):
         For the same two columns, the figures of :func:`performance`, and three more.
         ``turnover`` is the sum of position changes in a year. ``trades`` counts the dates with a
         change. ``break_even_bps`` is the cost at which the mean return would be zero.
+    too_good
+        Whether the positions follow the next return more closely than any honest ones in a market
+        could: a correlation over 0.17, beyond what luck and autocorrelation could give.
     """
 
     returns: pd.Series = field(repr=False)
@@ -62,6 +67,13 @@ class BacktestResult(Result):
     buy_and_hold: pd.Series = field(repr=False)
     wealth: pd.DataFrame = field(repr=False)
     table: pd.DataFrame
+    too_good: bool
+
+    def _warning(self) -> str | None:
+        if self.too_good:
+            return WARNING
+        lost = self.wealth.index[self.wealth["strategy"] == 0]
+        return f"The account was wiped out at {label_text(lost[0])}." if len(lost) else None
 
     def _summary(self) -> tuple[str, dict[str, str]]:
         def text(name: str, spec: str) -> str:
@@ -85,7 +97,8 @@ def backtest(
     """Hold each position from one close to the next.
 
     The position dated t is chosen at t's close, and earns the simple return dated t + 1. That
-    return also bears the cost of the trade. The account starts flat. Interest, borrowing fees, and
+    return also bears the cost of the trade. The account starts flat, and ends if it loses
+    everything. Interest, borrowing fees, and
     the small trades that keep a share of wealth constant as prices move are left out.
 
     Parameters
@@ -142,6 +155,7 @@ def backtest(
         net["buy_and_hold"],
         pd.DataFrame(wealth, prices.index),
         pd.DataFrame(table),
+        times_too_well(holdings["strategy"], earned),
     )
 
 
@@ -151,7 +165,7 @@ def net_returns(held: Floats, returns: Floats, cost_bps: float) -> Floats:
         raise InputError(f"cost_bps must be a number of zero or more, not {cost_bps!r}.")
     net = held * returns
     net -= cost_bps / 1e4 * _traded(held)
-    return np.asarray(net)
+    return until_ruin(net)
 
 
 def _traded(held: Floats) -> Floats:
@@ -159,13 +173,15 @@ def _traded(held: Floats) -> Floats:
 
 
 def _figures(held: Floats, earned: Floats, net: Floats, per_year: float) -> dict[str, float]:
-    traded = _traded(held)
+    ruined = net == -1
+    traded = _traded(held) * (ruined.cumsum() == ruined)
+    breaks_even = traded.any() and not ruined.any()
     figures = performance(net, periods_per_year=per_year if per_year > 0 else None)
     return {
         **{str(name): value for name, value in figures.items()},
         "turnover": traded.mean() * per_year,
         "trades": float(np.count_nonzero(traded)),
-        "break_even_bps": 1e4 * float(held @ earned) / traded.sum() if traded.any() else np.nan,
+        "break_even_bps": 1e4 * float(held @ earned) / traded.sum() if breaks_even else np.nan,
     }
 
 

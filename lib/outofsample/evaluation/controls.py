@@ -1,7 +1,7 @@
 """Test the test: a model must find nothing in noise, and must find a planted signal."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,14 +11,19 @@ from scipy.special import bdtrc
 
 from outofsample.errors import InputError
 from outofsample.evaluation.compare import ALPHA, compare
-from outofsample.evaluation.smallest_edge import smallest_edge
+from outofsample.evaluation.losses import log_forecast
+from outofsample.evaluation.performance import rows_per_year
+from outofsample.evaluation.smallest_edge import edge_as_sharpe, smallest_edge
 from outofsample.evaluation.surrogates import Kind, moves_of, planted_signal
-from outofsample.evaluation.walk_forward import walk_forward
+from outofsample.evaluation.walk_forward import WalkForwardResult, walk_forward
 from outofsample.inputs import whole_number
 from outofsample.models.baselines import Naive, Zero
 from outofsample.models.protocol import Model
 from outofsample.progress import with_progress
 from outofsample.results import Result
+
+FINDINGS = ("skill", "pvalue", "better", "signal_pvalue", "informative")
+FALSE_ACCUSATIONS = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,18 +33,21 @@ class ControlsResult(Result):
     Attributes
     ----------
     false_wins, true_wins
-        The shares of noise and of planted copies on which the model beat the baseline.
+        The shares of noise and of planted copies on which the model was ``informative``.
     quiet_on_noise
-        Whether the false wins are few enough to be chance at 5% each. If not, suspect a leak.
+        Whether the false wins are few enough to be chance at 5% each. If not, suspect a leak. An
+        honest model fails this once in a hundred times at most.
     finds_signal
         Whether the model won on most of the planted copies. If not, its failure on real data
         says little.
     edge
         The size of the planted signal.
-    smallest_edge
-        :func:`smallest_edge` for one step from the test origins.
+    smallest_edge, smallest_sharpe
+        :func:`smallest_edge` for one step from the test origins, and :func:`edge_as_sharpe` of it,
+        which is NaN without dates.
     table
-        One row a copy: its ``control``, ``seed``, ``skill``, ``pvalue`` and ``better``.
+        One row a copy: its ``control`` and ``seed``, and the ``skill``, ``pvalue``, ``better``,
+        ``signal_pvalue`` and ``informative`` of :func:`compare`.
     """
 
     false_wins: float
@@ -48,17 +56,23 @@ class ControlsResult(Result):
     finds_signal: bool
     edge: float
     smallest_edge: float
+    smallest_sharpe: float
     table: pd.DataFrame = field(repr=False)
 
     def _summary(self) -> tuple[str, dict[str, str]]:
-        return f"Controls, on {len(self.table) // 2} synthetic copies of each kind", {
-            "Wins on noise": f"{self.false_wins:.0%}",
+        rows = {
+            "Signals found in noise": f"{self.false_wins:.0%}",
             "Quiet on noise": "yes" if self.quiet_on_noise else "no: suspect a leak",
             "Planted edge": f"{self.edge:.1%}",
-            "Wins on the planted signal": f"{self.true_wins:.0%}",
+            "Planted signals found": f"{self.true_wins:.0%}",
             "Finds the signal": "yes" if self.finds_signal else "no",
-            "Smallest detectable edge": f"{self.smallest_edge:.1%}",
+            "Smallest detectable edge": (
+                f"{self.smallest_edge:.1%}" if self.smallest_edge < 1 else "none"
+            ),
         }
+        if np.isfinite(self.smallest_sharpe):
+            rows["The same as a Sharpe ratio"] = f"{self.smallest_sharpe:.1f}"
+        return f"Controls, on {len(self.table) // 2} synthetic copies of each kind", rows
 
 
 def controls(
@@ -74,8 +88,9 @@ def controls(
 ) -> ControlsResult:
     """Run a model against its baseline on :func:`matched_noise` and :func:`planted_signal`.
 
-    The baseline is :class:`Zero` for returns and :class:`Naive` otherwise. Errors in prices are
-    taken as ratios, since a synthetic price can wander over orders of magnitude.
+    The baseline is :class:`Zero` for returns and :class:`Naive` otherwise. Prices are judged as
+    logarithms, since a synthetic price can wander over orders of magnitude. A win here is a signal
+    found by Clark and West's test, which shows a leak sooner than the skill does.
 
     Parameters
     ----------
@@ -104,9 +119,6 @@ def controls(
     smallest = smallest_edge(tested_moves, kind="returns")
     edge = float(np.clip(3 * smallest * options.get("h", 1), 0.1, 0.5)) if edge is None else edge
 
-    def squared(actual: Any, forecast: Any) -> Any:
-        return ((actual - forecast) / (scale if kind == "prices" else 1)) ** 2
-
     rows = []
     jobs = [
         (name, size, seed)
@@ -117,14 +129,22 @@ def controls(
         copy = planted_signal(series, edge=size, kind=kind, seed=seed)
         X = features(copy) if features else None
         rival = walk_forward(baseline, copy, start=start, **same_task)
-        scale = rival.frame["forecast"].to_numpy()  # the price at the origin
-        result = compare(
-            walk_forward(model, copy, start=start, X=X, **options), rival, loss=squared
-        )
-        rows.append((name, seed, result.skill, result.pvalue, result.better))
-    table = pd.DataFrame(rows, columns=["control", "seed", "skill", "pvalue", "better"])
-    false_wins, true_wins = table["better"].to_numpy().reshape(2, runs).sum(axis=1).tolist()
-    quiet = false_wins == 0 or bool(bdtrc(false_wins - 1, runs, ALPHA) >= ALPHA)
+        pair = walk_forward(model, copy, start=start, X=X, **options), rival
+        result = compare(*(map(_in_logs, pair) if kind == "prices" else pair))
+        rows.append((name, seed, *(getattr(result, column) for column in FINDINGS)))
+    table = pd.DataFrame(rows, columns=["control", "seed", *FINDINGS])
+    false_wins, true_wins = table["informative"].to_numpy().reshape(2, runs).sum(axis=1).tolist()
+    quiet = false_wins == 0 or bool(bdtrc(false_wins - 1, runs, ALPHA) >= FALSE_ACCUSATIONS)
+    per_year = rows_per_year(series, None) / options.get("stride", 1)
+    sharpe = edge_as_sharpe(smallest, per_year) if per_year > 0 else np.nan
+    finds = true_wins > runs / 2
     return ControlsResult(
-        false_wins / runs, true_wins / runs, quiet, true_wins > runs / 2, edge, smallest, table
+        false_wins / runs, true_wins / runs, quiet, finds, edge, smallest, sharpe, table
     )
+
+
+def _in_logs(result: WalkForwardResult) -> WalkForwardResult:
+    frame = result.frame
+    forecast = log_forecast(frame["forecast"].to_numpy(), result.y.loc[frame["origin"]].to_numpy())
+    frame = frame.assign(forecast=forecast, actual=np.log(frame["actual"]))
+    return replace(result, frame=frame, y=result.y.transform("log"), by_seed=None)

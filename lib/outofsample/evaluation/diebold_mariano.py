@@ -18,13 +18,22 @@ MIN_WAVES = 2
 def usable_waves(gains: Floats, overlap: int = 1) -> NDArray[np.intp]:
     """Count the waves that are slow enough to see past the autocorrelation, along the last axis."""
     rows = gains.shape[-1]
-    centred = gains - gains.mean(axis=-1, keepdims=True)
+    # Noise can hide a slow drift from one row to the next, so look among short blocks too.
+    size = max(int(rows**0.5 / 4), 1)
+    blocks = gains[..., : rows // size * size].reshape(*gains.shape[:-1], -1, size).mean(axis=-1)
+    independent = np.minimum(independent_rows(gains), independent_rows(blocks))
+    # This is fewer than their 0.4 n^(2/3), since losses in finance have long memory. A wave must
+    # also outlast the gains' persistence, and the overlap of the forecasts.
+    waves = np.minimum(min(0.7 * rows**0.5, rows / (2 * overlap)), independent / 8)
+    return np.asarray(np.maximum(waves, MIN_WAVES), dtype=np.intp)
+
+
+def independent_rows(values: Floats) -> Floats:
+    """Count the independent rows that would give as precise a mean, if these were an AR(1)."""
+    centred = values - values.mean(axis=-1, keepdims=True)
     size = np.maximum(np.vecdot(centred, centred), np.finfo(float).tiny)
     rho = np.clip(np.vecdot(centred[..., 1:], centred[..., :-1]) / size, 0, 1)
-    # This is fewer than their 0.4 n^(2/3), since losses in finance have long memory. A wave must
-    # also outlast the gains' short-run persistence, and the overlap of the forecasts.
-    waves = np.minimum(0.7 * rows**0.5, rows * (1 - rho) / (1 + rho) / 8)
-    return np.asarray(np.maximum(np.minimum(waves, rows / (2 * overlap)), MIN_WAVES), dtype=np.intp)
+    return np.asarray(values.shape[-1] * (1 - rho) / (1 + rho))
 
 
 def diebold_mariano(gains: Floats, waves: NDArray[np.intp]) -> tuple[Floats, Floats]:

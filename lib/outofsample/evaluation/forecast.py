@@ -7,6 +7,7 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import ndtri
 
 from outofsample.data.future_dates import next_dates
 from outofsample.errors import InputError
@@ -61,9 +62,10 @@ def forecast(
     """Fit on all rows, and forecast the `h` rows after the last.
 
     The model first walks forward over the latest 500 origins (20 for each step if that is more,
-    and at most half the series). Each interval holds the middle `level` per cent of
-    those errors at its step. For a positive series the errors are ratios, so the interval scales
-    with the level. It reflects the recent past on average, and not today's volatility.
+    and at most half the series). The first interval holds the middle `level` per cent of the
+    one-step errors, and later ones widen as the mean size of the errors does. For a positive series
+    the errors are ratios, so the interval scales with the level. It reflects the recent past on
+    average, and not today's volatility.
 
     Dates follow the series' own calendar. Weekends and nights are skipped where the series skips
     them, but future holidays are not known.
@@ -140,13 +142,28 @@ def _interval(
 ) -> tuple[Floats, Floats]:
     """Return the range within which one more error, drawn like the past ones, would fall."""
     as_ratios = min(lowest, past["forecast"].min(), ahead.min()) > 0
-    misses = past["actual"] / past["forecast"] if as_ratios else past["actual"] - past["forecast"]
-    ends = []
-    for _, at_step in misses.groupby(past["step"]):
-        ranked = np.sort(at_step)
-        rank = int((len(ranked) + 1) * (100 - level) / 200 + 1e-9)
-        ends.append((ranked[rank - 1], ranked[-rank]))
-    low, high = np.transpose(ends) * ahead if as_ratios else np.transpose(ends) + ahead
+    scaled = past[["actual", "forecast"]].transform(np.log if as_ratios else np.positive)
+    misses = scaled["actual"] - scaled["forecast"]
+    by_step = misses.groupby(past["step"])
+    bias = by_step.mean().to_numpy()
+    sizes = (misses - by_step.transform("mean")).abs().groupby(past["step"]).mean().to_numpy()
+    ranked, tail = np.sort(misses[past["step"] == 1]) - bias[0], miss_rate(level) / 2
+    rank = int((len(ranked) + 1) * tail + 1e-9)
+    below, above = (widened(end, sizes, tail) for end in (-ranked[rank - 1], ranked[-rank]))
+    ends = np.array([bias - below, bias + above])
+    low, high = ahead * np.exp(ends) if as_ratios else ahead + ends
     low = np.maximum(low, 0) if lowest >= 0 else low
     # A trend in the recent errors must not push the forecast out of its own interval.
     return np.minimum(low, ahead), np.maximum(high, ahead)
+
+
+def widened(first: Floats | float, sizes: Floats, tail: float) -> Floats:
+    """Stretch a one-step bound by the mean absolute errors of the steps, along the last axis.
+
+    A quantile for each step would jump about, since a few episodes make up the tail of overlapping
+    errors. Sums tend to the normal, so a bound inside the normal one for this `tail` moves out to
+    it as the errors grow. One outside it stays there, since storms keep the tails of sums fat.
+    """
+    sizes = np.maximum.accumulate(np.maximum(sizes, 1e-300), axis=-1)
+    shape, normal = np.expand_dims(first, -1) / sizes[..., :1], -ndtri(tail) * np.sqrt(np.pi / 2)
+    return np.asarray(sizes * np.maximum(shape, normal + (shape - normal) * sizes[..., :1] / sizes))

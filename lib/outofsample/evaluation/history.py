@@ -65,7 +65,8 @@ def _aligned(X: ArrayLike | pd.DataFrame, index: pd.Index, by_label: bool) -> pd
     if absent.size:
         date = row_label(index.to_series(), int(absent[0]))
         raise InputError(
-            f"X has no row for {date}, nor for {absent.size - 1} other dates of y. Give it the "
-            "same index, for example with X.reindex(y.index, method='ffill')."
+            f"X has no row for {date}, nor for {absent.size - 1} other dates of y. Put it on "
+            "those dates with oos.as_known(X, y.index, delay=...), which waits until each value "
+            "was known. Filling forward could hand over a month's value as the month begins."
         )
     return pd.DataFrame(values, X.index, names).reindex(index)

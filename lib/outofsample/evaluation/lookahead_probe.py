@@ -18,6 +18,8 @@ from outofsample.evaluation.other_futures import (
 from outofsample.evaluation.walk_forward import WalkForwardResult
 from outofsample.inputs import Floats
 
+OTHER_ERA = pd.Timedelta(weeks=4383)  # 84 years, after which dates fall on the same weekdays
+
 
 @dataclass(frozen=True)
 class Leak:
@@ -82,6 +84,20 @@ class Probe:
                 self.responds |= not changed.equals(self.full)
                 ran = True
         return ran, min(leaks, default=None, key=lambda leak: leak.origin)
+
+    def needs_these_dates(self) -> bool:
+        """Say whether a column goes blank or flat on the same values at other dates, both ways.
+
+        That is how a look-up behaves, while a feature of the calendar works in any century.
+        """
+        if not isinstance(self.frame.index, pd.DatetimeIndex):
+            return False
+        varied = self.full.columns[self.full.nunique() > 1]
+        for shift in (OTHER_ERA, -OTHER_ERA):
+            output = self._run(self.data.set_axis(self.frame.index + shift))
+            if output is not None and (output.reindex(columns=varied).nunique() > 1).all():
+                return False
+        return True
 
     def _run(self, data: Any) -> pd.DataFrame | None:
         """Return the output, or None if the function refuses this input, as too short, say."""

@@ -12,6 +12,8 @@ from outofsample.inputs import Floats
 
 Loss: TypeAlias = Literal["squared", "absolute", "qlike"] | Callable[[Floats, Floats], Floats]
 
+ROUNDING = 1e-9
+LOWEST_FORECAST = 1e-3  # of the price at the origin, since zero has no logarithm
 SMALLEST_SQUARE = 1e-4  # of the median, so a move of 1% of the usual size
 
 
@@ -61,12 +63,21 @@ def require_same_task(forecasts: WalkForwardResult, baseline: WalkForwardResult)
         )
 
 
-def loss_by_origin(result: WalkForwardResult, loss: Loss) -> Floats:
-    """Average the loss over the steps of each origin."""
+def loss_function(loss: Loss) -> Callable[[Floats, Floats], Floats]:
     function = loss if callable(loss) else LOSSES.get(str(loss))
     if function is None:
         raise InputError(f"loss must be one of {list(LOSSES)} or a function, not {loss!r}.")
-    frame = result.frame
+    return function
+
+
+def log_forecast(prices: Floats, at_origin: Floats | float) -> Floats:
+    """Put forecasts of a price on the scale of its logarithm, where errors are percentages."""
+    return np.asarray(np.log(np.maximum(prices, LOWEST_FORECAST * at_origin)))
+
+
+def loss_by_origin(result: WalkForwardResult, loss: Loss) -> Floats:
+    """Average the loss over the steps of each origin."""
+    function, frame = loss_function(loss), result.frame
     losses = np.asarray(function(frame["actual"].to_numpy(), frame["forecast"].to_numpy()))
     if losses.shape != (len(frame),) or not (np.isfinite(losses) & (losses >= 0)).all():
         raise InputError("The loss must give one finite number, zero or more, for each forecast.")
@@ -76,5 +87,6 @@ def loss_by_origin(result: WalkForwardResult, loss: Loss) -> Floats:
 
 def overlap(result: WalkForwardResult) -> int:
     """Count the origins that one origin's forecasts reach across."""
-    origins = result.y.index.get_indexer(pd.Index(result.frame["origin"].unique()[:2]))
-    return -(-int(result.frame["step"].max()) // int(np.ptp(origins) or 1))
+    origins = result.y.index.get_indexer(pd.Index(result.frame["origin"].unique()))
+    stride = int(np.median(np.diff(origins))) if len(origins) > 1 else 1
+    return -(-int(result.frame["step"].max()) // stride)

@@ -27,7 +27,8 @@ def performance(returns: ArrayLike, *, periods_per_year: float | None = None) ->
         ``growth`` is the compound annual return, and ``volatility`` the annual standard deviation.
         ``sharpe`` is the annual mean over that, with no interest taken off. ``sharpe_low`` and
         ``sharpe_high`` are its 90% interval, which allows for skew, fat tails and clustering, and
-        needs 20 rows. ``drawdown`` is the worst fall from a peak.
+        needs 20 rows. ``drawdown`` is the worst fall from a peak. Nothing is earned after a return
+        of -100%, and an account that has had one has no Sharpe ratio.
 
     Examples
     --------
@@ -36,17 +37,15 @@ def performance(returns: ArrayLike, *, periods_per_year: float | None = None) ->
     drawdown   -0.2
     dtype: float64
     """
-    values = as_one_series(returns)
+    values = until_ruin(as_one_series(returns))
     per_year = rows_per_year(returns, periods_per_year)
     wealth = wealth_of(values)
     sharpe = float(sharpe_ratios(values))
     margin = np.nan
     if len(values) >= MIN_ORIGINS and np.isfinite(sharpe):
-        # Each row's influence on the ratio, through the mean and through the variance.
-        scores = (values - values.mean()) / values.std()
-        influence = scores - sharpe / 2 * (scores**2 - 1)
-        waves = usable_waves(influence)
-        margin = diebold_mariano(influence, waves)[0] * stdtrit(waves, 1 - ALPHA)
+        effects = influence(values)
+        waves = usable_waves(effects)
+        margin = diebold_mariano(effects, waves)[0] * stdtrit(waves, 1 - ALPHA)
     with np.errstate(over="ignore"):
         growth = wealth[-1] ** (per_year / len(values)) - 1 if per_year > 0 else np.nan
     return pd.Series(
@@ -61,16 +60,38 @@ def performance(returns: ArrayLike, *, periods_per_year: float | None = None) ->
     )
 
 
+def until_ruin(returns: Floats) -> Floats:
+    """End an account at its first loss of everything, along the last axis."""
+    if returns.min() > -1:
+        return returns
+    ruins = returns <= -1
+    return np.where(ruins.cumsum(axis=-1) > ruins, 0, np.maximum(returns, -1))
+
+
 def wealth_of(returns: Floats) -> Floats:
-    """Compound one unit. A loss of everything is final."""
-    return np.asarray(np.cumprod(np.maximum(1 + returns, 0)), dtype=float)
+    """Compound one unit."""
+    return np.asarray(np.cumprod(1 + returns), dtype=float)
 
 
 def sharpe_ratios(returns: Floats) -> Floats:
-    """Return the mean over the standard deviation down the rows, or NaN where nothing varies."""
+    """Return the mean over the standard deviation down the rows.
+
+    It is NaN where nothing varies, and for an account that `until_ruin` has ended.
+    """
     if len(returns) < 2:
         return np.full(returns.shape[1:], np.nan)
-    return sharpe_from_sums(power_sums(returns), len(returns))
+    ratios = sharpe_from_sums(power_sums(returns), len(returns))
+    return np.where(returns.min(axis=0) == -1, np.nan, ratios)
+
+
+def influence(returns: Floats) -> Floats:
+    """Return each row's effect on the Sharpe ratio, through the mean and through the variance.
+
+    Their mean is the ratio itself.
+    """
+    spread = returns.std(axis=0, ddof=1)
+    sharpe, scores = returns.mean(axis=0) / spread, (returns - returns.mean(axis=0)) / spread
+    return np.asarray(sharpe + scores - sharpe / 2 * (scores**2 - np.mean(scores**2, axis=0)))
 
 
 def power_sums(returns: Floats) -> Floats:

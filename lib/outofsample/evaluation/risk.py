@@ -10,7 +10,7 @@ from outofsample.data.future_dates import next_dates
 from outofsample.errors import InputError
 from outofsample.evaluation.conformal import adaptive_conformal, warm_up
 from outofsample.evaluation.coverage import CoverageResult, coverage
-from outofsample.evaluation.forecast import MIN_ERRORS, walk_to_the_end
+from outofsample.evaluation.forecast import MIN_ERRORS, miss_rate, walk_to_the_end, widened
 from outofsample.evaluation.history import Timeline
 from outofsample.inputs import Floats, label_text, whole_number
 from outofsample.models.driver import Driver
@@ -19,6 +19,8 @@ from outofsample.models.protocol import Model
 from outofsample.results import Result, number
 
 TRACK_RECORD = 1000  # origins
+USUAL_STEPS = (1, 5, 10)
+PRIOR_TRIALS = 5  # the weight of "variances add up", against the record of a step
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,20 +38,32 @@ class RiskResult(Result):
         The coverage, in per cent.
     track_record
         How the one-step intervals did in the walk forward.
+    record_by_step
+        How every step did there, each bound being made as these are, from what was known at its
+        origin. ``interval`` and ``value_at_risk`` are the shares of the ``forecasts`` that held.
+        Those of several steps overlap, so they amount to about ``forecasts / step`` trials.
     """
 
     frame: pd.DataFrame = field(repr=False)
     level: float
     track_record: CoverageResult
+    record_by_step: pd.DataFrame = field(repr=False)
 
     def _summary(self) -> tuple[str, dict[str, str]]:
         rows = {
-            label_text(date): f"{number(low, '.3g')} to {high:.3g}"
-            for date, low, high in self.frame[["low", "high"]].itertuples()
+            label_text(date): f"{number(low, '.3g')} to {high:.3g} (VaR {number(loss, '.3g')})"
+            for date, low, high, loss in self.frame[["low", "high", "value_at_risk"]].itertuples()
         }
-        past = self.track_record
-        rows["Past one-step coverage"] = f"{past.covered:.1%} of {past.rows:,}"
-        return f"Total return, {self.level:g}% interval", rows
+        for step, count, inside, held in at_usual_steps(self.record_by_step).itertuples():
+            rows[f"Held in the past, at step {step}"] = (
+                f"{inside:.1%} (VaR {held:.1%}) of {count:,}"
+            )
+        return f"Total return, {self.level:g}% interval and value at risk", rows
+
+
+def at_usual_steps(by_step: pd.DataFrame) -> pd.DataFrame:
+    """Keep the steps that are usually reported, and the last."""
+    return by_step[by_step.index.isin([*USUAL_STEPS, by_step.index[-1]])]
 
 
 def forecast_risk(
@@ -63,9 +77,10 @@ def forecast_risk(
     """Forecast the variance of the next `h` returns, with intervals and a value at risk.
 
     The model walks forward over the latest 1,000 origins, or half the series if that is less.
-    The returns there, in units of their forecast volatility, set each step's bounds through
-    :func:`adaptive_conformal`. So unlike those of :func:`forecast`, the intervals follow today's
-    volatility. They are centred on no change.
+    The one-step bounds are quantiles of the returns there, in units of their forecast volatility
+    (:func:`adaptive_conformal` with ``rate=0``). So unlike those of :func:`forecast`, they follow
+    today's volatility. Later ones grow with the forecast volatility of the total return, corrected
+    by how large such totals have turned out. All are centred on no change.
 
     Parameters
     ----------
@@ -103,27 +118,46 @@ def forecast_risk(
     if min(past["forecast"].min(), ahead.min()) <= 0:
         raise InputError(f"{driver.name} forecast a variance of zero or less. Try oos.EWMA().")
 
-    moves = signed.y[past["target"]].to_numpy()
-    totals = past.assign(move=moves).groupby("origin")[["move", "forecast"]].cumsum()
-    spread = np.sqrt(totals["forecast"])
-    by_step = [z.to_numpy() for _, z in (totals["move"] / spread).groupby(past["step"])]
-    volatility = np.sqrt(ahead.cumsum())
-    radius, loss = (
-        volatility * [_next_bound(side(z), level, step) for step, z in enumerate(by_step, 1)]
-        for side in (np.abs, np.negative)
+    # A row for each origin, the last being today's, and a column for each step.
+    past = past.assign(move=signed.y[past["target"]].to_numpy())
+    moves, variances = (
+        past.pivot(index="origin", columns="step", values=name).to_numpy()
+        for name in ("move", "forecast")
     )
-    columns = {"variance": ahead, "volatility": volatility, "low": -radius, "high": radius}
+    totals = np.vstack([moves, np.full(h, np.nan)]).cumsum(axis=1)
+    spread = np.sqrt(np.vstack([variances, ahead]).cumsum(axis=1))
+    scores = totals / spread
+    sizes, first = spread * _known_sizes(scores), np.append(scores[:-1, 0], 0)
+    radius, loss = (
+        widened(spread[:, 0] * _known_bound(side, level), sizes, miss_rate(level) / tails)
+        for side, tails in ((np.abs(first), 2), (-first, 1))
+    )
+    columns = {"variance": ahead, "volatility": spread[-1], "low": -radius[-1], "high": radius[-1]}
     frame = pd.DataFrame(
-        {"step": np.arange(1, h + 1), **columns, "value_at_risk": loss},
+        {"step": np.arange(1, h + 1), **columns, "value_at_risk": loss[-1]},
         next_dates(signed.y.index, h),
     )
-    first = past["step"] == 1
-    reach = spread[first].to_numpy() * adaptive_conformal(np.abs(by_step[0]), level=level)
-    return RiskResult(frame, float(level), coverage(moves[first], -reach, reach, level=level))
+    tested = np.isfinite(totals + radius).sum(axis=0)
+    record = pd.DataFrame(
+        {
+            "forecasts": tested,
+            "interval": (np.abs(totals) <= radius).sum(axis=0) / tested,
+            "value_at_risk": (-totals <= loss).sum(axis=0) / tested,
+        },
+        pd.RangeIndex(1, h + 1, name="step"),
+    )
+    one_step = coverage(totals[:, 0], -radius[:, 0], radius[:, 0], level=level)
+    return RiskResult(frame, float(level), one_step, record)
 
 
-def _next_bound(scores: Floats, level: float, step: int) -> float:
-    # The bound for a row never reads the `step` scores up to it, so any filler will do.
-    filled = np.append(scores, np.zeros(step))
-    window = max(TRACK_RECORD, warm_up(level))
-    return float(adaptive_conformal(filled, level=level, window=window, delay=step)[-1])
+def _known_bound(scores: Floats, level: float) -> Floats:
+    return adaptive_conformal(scores, level=level, rate=0, window=max(len(scores), warm_up(level)))
+
+
+def _known_sizes(scores: Floats) -> Floats:
+    """Return the mean absolute score of each step, as it was known at each origin."""
+    steps = np.arange(1, scores.shape[1] + 1)
+    counts = np.maximum(np.arange(len(scores))[:, None] - steps + 1, 0)
+    sums = np.vstack([np.zeros(len(steps)), np.abs(scores).cumsum(axis=0)])[counts, steps - 1]
+    one_step, prior = sums[:, :1] / np.maximum(counts[:, :1], 1), PRIOR_TRIALS * steps
+    return np.asarray((sums + prior * one_step) / (counts + prior))

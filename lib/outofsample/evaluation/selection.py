@@ -5,16 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
 from outofsample.errors import InputError
-from outofsample.evaluation.bootstrap import bootstrap_means
-from outofsample.evaluation.compare import MIN_ORIGINS
+from outofsample.evaluation.bootstrap import FEWEST_BLOCKS, Blocks
+from outofsample.evaluation.compare import ALPHA
 from outofsample.evaluation.performance import sharpe_ratios, to_annual
-from outofsample.inputs import Floats, as_columns
+from outofsample.evaluation.sharpe import Benchmark, checked_returns
+from outofsample.inputs import Floats
 from outofsample.results import Result, number, pvalue_text
 
-DRAWS = 1000
+DRAWS = 1999
+CELLS_AT_ONCE = 250_000  # so that no second table the size of a sweep is ever made
 
 
 @dataclass(frozen=True)
@@ -33,10 +36,14 @@ class SelectionResult(Result):
         The deflated Sharpe ratio: the confidence that the best rule truly clears the hurdle.
         Above 0.95 is a pass.
     pvalue
-        Hansen's test of superior predictive ability. Its null hypothesis is that no rule has a
-        higher mean return than the benchmark.
-    rules
-        The number of rules.
+        Hansen's test of superior predictive ability. Its null hypothesis is that no rule both makes
+        money and has a higher Sharpe ratio than the benchmark.
+    better
+        Whether `pvalue` is below 0.05.
+    benchmark
+        The name of what had to be beaten.
+    rules, ruined
+        The number of rules, and of those that lost everything, which cannot be the best.
     """
 
     best: Hashable
@@ -44,64 +51,76 @@ class SelectionResult(Result):
     hurdle: float
     deflated: float
     pvalue: float
+    better: bool
+    benchmark: str
     rules: int
+    ruined: int
 
     def _summary(self) -> tuple[str, dict[str, str]]:
-        return f"The best of {self.rules:,} rules", {
+        rows = {
             "Rule": str(self.best),
             "Sharpe ratio": number(self.sharpe, ".2f"),
             "Expected from luck": f"{self.hurdle:.2f}",
             "Deflated Sharpe ratio": f"{self.deflated:.2f}",
-            "p-value that none beats the benchmark": pvalue_text(self.pvalue),
+            f"p-value that none beats {self.benchmark}": pvalue_text(self.pvalue),
         }
+        if self.ruined:
+            rows["Rules that lost everything"] = f"{self.ruined:,}"
+        return f"The best of {self.rules:,} rules", rows
+
+    def _warning(self) -> str | None:
+        if self.better and self.benchmark == "cash":
+            return (
+                "Exposure to a rising market beats cash with no skill at all. To test for skill, "
+                "pass that market's returns as the benchmark."
+            )
+        return None
 
 
 def judge_best(returns: pd.DataFrame, benchmark: pd.Series | None = None) -> SelectionResult:
     """Judge the best of many backtests, allowing for the search.
 
-    The deflated Sharpe ratio counts the rules as independent trials, so it is a rough guide for
-    similar ones. The test of superior predictive ability resamples all rules together, which
-    keeps their correlation. It agrees with arch's ``SPA`` and its consistent p-value.
+    The test of superior predictive ability resamples all rules together, which keeps their
+    correlation, and divides each resample by its own standard error, which allows for skew. It
+    compares Sharpe ratios, so leverage changes nothing. One and the same rule must also beat cash,
+    since in a falling market less exposure alone raises the ratio. A rule that acts in only a few
+    stretches of the sample cannot win.
+
+    The deflated Sharpe ratio is always against cash. It counts the rules as independent trials and
+    the returns as uncorrelated, so it is only a rough guide.
 
     Parameters
     ----------
     returns
         The net returns of every rule that was tried, one a column, on the same dates.
     benchmark
-        The returns to beat in that test, on those dates or more. The default is cash, at zero.
+        The returns to beat, on those dates or more: usually those of holding what the rules trade.
+        The default is cash, at zero. One that never loses is taken as the interest on cash.
     """
-    if not isinstance(returns, pd.DataFrame) or len(returns) < MIN_ORIGINS:
-        raise InputError(
-            f"Pass a frame of returns, one rule a column, with {MIN_ORIGINS} rows or more."
-        )
-    values = as_columns(returns)
-    if not np.isfinite(values).all():
-        raise InputError(
-            "Every rule needs a return on every date. Drop the warm-up with .dropna()."
-        )
-    excess = values
-    if benchmark is not None:
-        rival = as_columns(benchmark.reindex(returns.index))
-        if not np.isfinite(rival).all():
-            raise InputError("The benchmark needs a return on every date that the rules have.")
-        excess = values - rival
+    if not isinstance(returns, pd.DataFrame):
+        raise InputError("Pass a frame of returns, one rule a column. For one, use compare_sharpe.")
+    values, rival = checked_returns(returns), Benchmark.on(returns.index, benchmark)
     ratios = sharpe_ratios(values)
     if np.isnan(ratios).all():
-        raise InputError("No rule ever takes a position, so there is no best.")
+        raise InputError("No rule both takes a position and survives, so there is no best.")
     best = int(np.nanargmax(ratios))
     hurdle = luckiest_sharpe(len(ratios), float(pd.Series(ratios).fillna(0).var()))
     scores = (values[:, best] - values[:, best].mean()) / values[:, best].std()
     deflated = confidence_above(
         ratios[best], hurdle, len(values), np.mean(scores**3), np.mean(scores**4)
     )
+    pvalue = float(pvalues_by_rule(values, rival, DRAWS).max(axis=0).min())
     annual = to_annual(returns.iloc[:, 0])
     return SelectionResult(
-        returns.columns.to_list()[best],
-        float(ratios[best]) * annual,
-        hurdle * annual,
-        deflated,
-        superior_predictive_ability(excess),
-        len(ratios),
+        best=returns.columns.to_list()[best],
+        sharpe=float(ratios[best]) * annual,
+        hurdle=hurdle * annual,
+        deflated=deflated,
+        pvalue=pvalue,
+        better=pvalue < ALPHA,
+        benchmark=rival.name,
+        rules=len(ratios),
+        ruined=int(np.sum(values.min(axis=0) == -1)),
     )
 
 
@@ -123,23 +142,40 @@ def confidence_above(
     return float(ndtr((sharpe - hurdle) / np.sqrt(variance)))
 
 
-def superior_predictive_ability(excess: Floats) -> float:
-    """Return Hansen's (2005) consistent p-value, for (rows, rules) of returns over a benchmark."""
-    return float(pvalue_by_rule(excess).min())
+def pvalues_by_rule(returns: Floats, benchmark: Benchmark, draws: int) -> Floats:
+    """Return how often the luckiest of all the rules would do as well as each one did.
+
+    These are Hansen's (2005) consistent p-values, in a row against cash and, if the benchmark is
+    something else, a row against that.
+    """
+    rivals = [benchmark]
+    if not benchmark.is_cash:
+        rivals.insert(0, Benchmark("cash", np.zeros_like(benchmark.returns)))
+    blocks, (rows, rules) = Blocks.of(returns, draws), returns.shape
+    observed = np.full((len(rivals), rules), -np.inf)
+    luckiest = np.zeros((len(rivals), draws))
+    at_once = max(CELLS_AT_ONCE // max(rows, draws), 1)
+    for first in range(0, rules, at_once):
+        some = returns[:, first : first + at_once]
+        for place, rival in enumerate(rivals):
+            tested = np.flatnonzero(_can_be_tested(some, rival, blocks))
+            lead = rival.lead(benchmark.excess(some[:, tested]))
+            mean, error, resampled = blocks.studentised(lead)
+            t = observed[place, first + tested] = mean / np.where(error > 0, error, np.inf)
+            # Hopeless rules are left out of the luck, so that adding them does not hide a good one.
+            hopeful = t > -np.sqrt(2 * np.log(np.log(rows)))
+            luckiest[place] = np.column_stack([luckiest[place], resampled[:, hopeful]]).max(axis=1)
+    beaten = [np.sort(luck).searchsorted(t) for luck, t in zip(luckiest, observed, strict=True)]
+    return 1 - np.array(beaten) / (1 + draws)
 
 
-def pvalue_by_rule(excess: Floats, resamples: int = DRAWS) -> Floats:
-    """Return how often the luckiest of all the rules would do as well as each one did."""
-    rows = len(excess)
-    means = excess.mean(axis=0)
-    draws = bootstrap_means(excess, int(np.sqrt(rows)), resamples) - means
-    error = draws.std(axis=0)
-    varies = error > 1e-15  # a rule that always equals the benchmark tells nothing
-    pvalues = np.ones(len(means))
-    if not varies.any():
-        return pvalues
-    observed, draws = means[varies] / error[varies], draws[:, varies] / error[varies]
-    # Hopeless rules keep their handicap, so that adding them does not hide a good one.
-    draws += np.where(observed < -np.sqrt(2 * np.log(np.log(rows))), observed, 0)
-    pvalues[varies] = (1 + (draws.max(axis=1)[:, None] >= observed).sum(axis=0)) / (1 + resamples)
-    return pvalues
+def _can_be_tested(returns: Floats, benchmark: Benchmark, blocks: Blocks) -> NDArray[np.bool_]:
+    """Leave out rules that seldom differ from the benchmark, whose resamples would be wild."""
+    if benchmark.is_cash:
+        acts = blocks.sums(np.abs(returns)) > 0
+    else:
+        market = benchmark.returns
+        exposure = blocks.sums(returns * market) / np.maximum(blocks.sums(market**2), 1e-300)
+        acts = ~np.isclose(exposure, np.median(exposure, axis=0))
+    enough = min(FEWEST_BLOCKS, len(acts) // 2)
+    return np.asarray((acts.sum(axis=0) >= enough) & np.isfinite(sharpe_ratios(returns)))

@@ -1,25 +1,39 @@
 """How small an edge a test period could reveal."""
 
 from numbers import Real
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.optimize import brentq
+from scipy.special import ndtri
 
 from outofsample.errors import InputError
+from outofsample.evaluation.clark_west import exponential_scores, in_like_units, steadied, z_score
 from outofsample.evaluation.compare import ALPHA, MIN_ORIGINS
-from outofsample.evaluation.diebold_mariano import diebold_mariano, usable_waves
+from outofsample.evaluation.losses import qlike
 from outofsample.evaluation.surrogates import Kind, moves_of, plant, tossed
+from outofsample.inputs import Floats, positive_number
 
-COPIES = 400
+CELLS, FEWEST_COPIES = 100_000, 20
 LARGEST_EDGE = 0.9
+#: Of the log volatility. A larger swing is beyond the reach of the formula in `least_swing`.
+LARGEST_SWING = 0.5
+STRETCH = 0.2  # of the log size of a move, to see how far its rank responds
 
 
-def smallest_edge(y: ArrayLike, *, kind: Kind = "prices", power: float = 0.8) -> float:
+def smallest_edge(
+    y: ArrayLike,
+    *,
+    kind: Kind = "prices",
+    power: float = 0.8,
+    loss: Literal["squared", "qlike"] = "squared",
+) -> float:
     """Find the least one-step skill that a test period like `y` would usually reveal.
 
-    Signals of different sizes are planted in 400 copies of `y`, and a forecaster who knows the
-    true rule is put through the test of :func:`compare`. A model that must learn the rule needs
-    more. Smaller edges are found less often, so "not better" does not rule them out.
+    A forecaster who knows the true rule is put through the test behind ``compare().informative``.
+    A model that must learn the rule needs more, and about four times as much to be ``better``.
+    Smaller edges are found less often, so "not shown" does not rule them out.
 
     Parameters
     ----------
@@ -29,39 +43,94 @@ def smallest_edge(y: ArrayLike, *, kind: Kind = "prices", power: float = 0.8) ->
         As for :func:`matched_noise`.
     power
         How often the edge must be detected.
+    loss
+        ``"squared"`` is for the moves, and plants signals in copies of them. ``"qlike"`` is for
+        their variance, and follows from how the rank of a move responds to its scale.
 
     Returns
     -------
     float
-        A share of the variance of the moves, or 1 if even an edge of 0.9 would be missed.
+        A skill under that loss, or 1 if the sample could not show any. For the moves it is a share
+        of their variance, which :func:`edge_as_sharpe` turns into a Sharpe ratio.
 
     Examples
     --------
     >>> returns = np.random.default_rng(0).standard_normal(1000)
-    >>> 0.02 < smallest_edge(returns, kind="returns") < 0.03
+    >>> 0.006 < smallest_edge(returns, kind="returns") < 0.007
     True
     """
     if not isinstance(power, Real) or not 0.5 <= power < 1:
         raise InputError(f"power must be from 0.5 up to 1, such as 0.8, not {power!r}.")
+    if loss not in ("squared", "qlike"):
+        raise InputError(f"loss must be 'squared' or 'qlike', not {loss!r}.")
     moves = moves_of(y, kind)
     if np.count_nonzero(moves) < MIN_ORIGINS:
         raise InputError(f"The test period must have {MIN_ORIGINS} moves or more. Start earlier.")
-    noise = tossed(moves, COPIES, seed=0)
+    if loss == "squared":
+        return least_edge(moves, ALPHA, power) or 1.0
+    swing = least_swing(moves, ALPHA, power)
+    return swing_as_skill(swing, moves) if swing else 1.0
 
-    def detected(edge: float) -> bool:
-        planted = plant(noise, edge)
-        actual, forecast = planted[:, 1:], np.sqrt(edge) * planted[:, :-1]
-        gains = forecast * (2 * actual - forecast)
-        return bool((diebold_mariano(gains, usable_waves(gains))[1] < ALPHA).mean() >= power)
 
-    # Gaussian theory gives about 25 / rows. Step up from below that, since on fat-tailed data the
-    # power can fall again for very large edges, and then bisect.
-    low, high = 0.0, min(16 / len(moves), LARGEST_EDGE)
-    while not detected(high):
-        if high == LARGEST_EDGE:
-            return 1.0
-        low, high = high, min(2 * high, LARGEST_EDGE)
-    for _ in range(5):
-        middle = (low + high) / 2
-        low, high = (low, middle) if detected(middle) else (middle, high)
-    return high
+def edge_as_sharpe(edge: float, periods_per_year: float) -> float:
+    """Return the annual Sharpe ratio, before costs, of betting in proportion to a true forecast.
+
+    `edge` is the share of the variance of each period's return that the forecast explains.
+
+    Examples
+    --------
+    >>> round(edge_as_sharpe(0.01, 252), 1)
+    1.6
+    """
+    if not isinstance(edge, Real) or not 0 <= edge <= 1:
+        raise InputError(f"edge is a share of variance, from 0 to 1, not {edge!r}.")
+    per_year = positive_number(periods_per_year, "periods_per_year")
+    return float(np.sqrt(per_year * edge / (1 - edge))) if edge < 1 else np.inf
+
+
+def least_edge(moves: Floats, alpha: float, power: float = 0.8) -> float | None:
+    """Return the edge that a test at the level `alpha` finds with this `power`, if any."""
+    noise = tossed(moves, max(CELLS // len(moves), FEWEST_COPIES), seed=0)
+
+    def scores(correlation: float) -> Floats:
+        planted = plant(noise, correlation**2)
+        bets, surprises = in_like_units(planted[:, :-1], planted[:, 1:])
+        return z_score(steadied(bets), surprises)
+
+    # On noise the scores are standard normal. Measuring from them takes out these copies' luck.
+    by_luck = scores(0)
+
+    def margin(correlation: float) -> float:
+        z = scores(correlation)
+        return float(
+            z.mean() - by_luck.mean() - ndtri(power) * z.std() / by_luck.std() + ndtri(alpha)
+        )
+
+    # Step up from the Gaussian limit, since on fat-tailed data the power can fall again.
+    largest = LARGEST_EDGE**0.5
+    low, high = 0.0, min(4 / len(moves) ** 0.5, largest)
+    while margin(high) < 0:
+        if high == largest:
+            return None
+        low, high = high, min(1.5 * high, largest)
+    return float(brentq(margin, low, high, rtol=1e-3) ** 2)
+
+
+def least_swing(moves: Floats, alpha: float, power: float = 0.8) -> float | None:
+    """Return the standard deviation of the log volatility that the test of ranks would find."""
+    sizes = np.sort(np.abs(moves))
+
+    def scores(factor: float) -> Floats:
+        below = np.minimum(sizes.searchsorted(factor * sizes, "left"), len(sizes) - 1)
+        through = np.maximum(sizes.searchsorted(factor * sizes, "right"), below + 1)
+        return exponential_scores(below / len(sizes), through / len(sizes))
+
+    response = np.mean(scores(np.exp(STRETCH)) - scores(np.exp(-STRETCH))) / (2 * STRETCH)
+    needed = (ndtri(power) - ndtri(alpha)) * scores(1).std() / len(sizes) ** 0.5
+    return float(needed / response) if 0 < needed < LARGEST_SWING * response else None
+
+
+def swing_as_skill(swing: float, moves: Floats) -> float:
+    """Return the share of a constant's QLIKE that knowing such a volatility would remove."""
+    gain, squares = 2 * swing**2, moves**2
+    return float(gain / (gain + qlike(squares, np.full(len(squares), squares.mean())).mean()))

@@ -63,9 +63,12 @@ class SweepResult(Result):
         chosen = np.full(len(self.dates), np.nan)
         first_choice = self.dates.get_indexer(self.returns.index[:1])[0] - 1
         sums, summed = np.zeros((2, returns.shape[1])), 0
+        ruined = np.zeros(returns.shape[1], dtype=bool)
         for known in range(start, rows, whole_number(refit_every, "refit_every", least=1)):
+            ruined |= returns[summed:known].min(axis=0) == -1
             sums, summed = sums + power_sums(returns[summed:known]), known
-            best = np.nan_to_num(sharpe_from_sums(sums, known), nan=-np.inf).argmax()
+            ratios = sharpe_from_sums(sums, known)
+            best = np.where(ruined | np.isnan(ratios), -np.inf, ratios).argmax()
             stretch = held[known : known + refit_every, best]
             chosen[first_choice + known : first_choice + known + len(stretch)] = stretch
         return pd.Series(chosen, self.dates, name="position")

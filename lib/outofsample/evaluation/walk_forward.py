@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from outofsample.errors import InputError
 from outofsample.evaluation.history import Timeline
+from outofsample.evaluation.too_good import WARNING, forecasts_too_well
 from outofsample.inputs import Floats, row_label, whole_number
 from outofsample.models.driver import Driver
 from outofsample.models.protocol import Model
@@ -60,6 +61,21 @@ class WalkForwardResult(Result):
             for _, forecast in columns
         ]
 
+    @property
+    def too_good(self) -> bool:
+        """Whether the forecasts are better than any honest ones of a market price could be.
+
+        At the nearest step they explain over a fifth of the variance of the moves, beyond what
+        luck and the moves' own autocorrelation could. A weaker leak passes unnoticed.
+        """
+        steps = self.frame["step"]
+        nearest = self.frame[steps == steps.min()]
+        columns = nearest["actual"], nearest["forecast"], self.y.loc[nearest["origin"]]
+        return forecasts_too_well(*(column.to_numpy(dtype=float) for column in columns))
+
+    def _warning(self) -> str | None:
+        return WARNING if self.too_good else None
+
     def _summary(self) -> tuple[str, dict[str, str]]:
         origins = pd.Series(index=self.frame["origin"].unique())
         return f"Walk-forward forecasts by {self.model}", {
@@ -92,7 +108,8 @@ def walk_forward(
     model
         Anything with ``fit`` and ``predict``: see :class:`Model`.
     y
-        One series. It may open with a NaN warm-up, which the model does not see.
+        One series, each value of which is known on its own date. It may open with a NaN warm-up,
+        which the model does not see.
     start
         The number of rows known at the first origin, any warm-up included.
     h
@@ -101,7 +118,7 @@ def walk_forward(
         Refit at every so many origins, or with None only at the first.
     X
         Features, aligned by date. The row for a date must be known on that date, which
-        :func:`find_lookahead` can check.
+        :func:`find_lookahead` can check. :func:`as_known` aligns those of a slower calendar.
     window
         Show the model only this many of the latest rows. By default the window expands.
     stride

@@ -30,7 +30,8 @@ class Answer(Result):
     curves
         The dated series that its figure shows.
     pvalue
-        For a contest, the least p-value after the correction for all that was tried.
+        For a contest, the p-value that there is nothing to find, after the correction for all that
+        was tried.
     applies
         Whether the question could be put to this series.
     """
@@ -44,9 +45,14 @@ class Answer(Result):
     applies: bool = True
 
     @property
+    def found(self) -> bool:
+        """Whether this is a contest, and it found something at the 5% level, profitable or not."""
+        return self.pvalue is not None and self.pvalue < ALPHA
+
+    @property
     def won(self) -> bool:
         """Whether this is a contest, and an entry won it at the 5% level."""
-        return self.pvalue is not None and self.pvalue < ALPHA
+        return bool(self.facts.get("winners"))
 
     def _summary(self) -> tuple[str, dict[str, str]]:
         return self.short, {"Why": self.text}

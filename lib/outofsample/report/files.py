@@ -16,7 +16,7 @@ from outofsample.errors import InputError
 from outofsample.report.versions import library_version
 from outofsample.templates import inert
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 #: How each kind of file that is written here begins.
 OPENINGS = {
     ".html": '<!doctype html>\n<html lang="en" data-format="outofsample.',

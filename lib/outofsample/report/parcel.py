@@ -7,13 +7,13 @@ import uuid
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import cloudpickle
 from joblib.hashing import NumpyHasher
 
 from outofsample.errors import InputError
+from outofsample.evaluation.outside_data import is_installed
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class _CodeHasher(NumpyHasher):  # type: ignore[misc]
             return None
         module = thing.__name__ if inspect.ismodule(thing) else str(thing.__module__)
         name = getattr(thing, "__qualname__", "")
-        if not _is_installed(module):
+        if not is_installed(module):
             self.own_modules.add(module)
         elif "<" not in name:  # a closure or lambda is not known by its name
             package = sys.modules.get(module.partition(".")[0])
@@ -107,11 +107,3 @@ def _members(owner: Any) -> list[Any]:
         if inspect.isfunction(value) or not name.startswith(("__", "_abc_"))
     }
     return [list(getattr(owner, "__bases__", ())), members]
-
-
-def _is_installed(module: str) -> bool:
-    package = module.partition(".")[0]
-    if package == "outofsample" or package in sys.stdlib_module_names:
-        return True
-    file = getattr(sys.modules.get(module), "__file__", None) or ""
-    return not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)

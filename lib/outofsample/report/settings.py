@@ -10,6 +10,7 @@ import pandas as pd
 from outofsample.errors import InputError
 from outofsample.evaluation.backtest import COST_BPS, net_returns
 from outofsample.evaluation.forecast import miss_rate
+from outofsample.evaluation.outside_data import Inspection, advice
 from outofsample.evaluation.walk_forward import WalkForwardResult
 from outofsample.inputs import whole_number
 from outofsample.models.driver import Driver
@@ -83,6 +84,10 @@ class Entrants:
             Driver(model, 1)
         if not all(map(callable, entrants.rules.values())):
             raise InputError("Each rule must be a function from the closes to positions.")
+        for name, rule in entrants.rules.items():
+            # A fitted estimator may be refitted by the rule, which only running it can show.
+            if outside := [held.name for held in Inspection(rule).held if not held.is_fitted]:
+                raise InputError(f"{name}: {advice(outside)}")
         require_new_names(entrants.forecasts, entrants.models)
         return entrants
 

@@ -12,29 +12,37 @@ from outofsample.data.future_dates import next_dates
 from outofsample.data.loading import load_raw, tidied
 from outofsample.data.rows import between, tidy_rows
 from outofsample.data.sources import Source, naming
+from outofsample.data.wording import counted
 from outofsample.errors import InputError
+from outofsample.evaluation.losses import log_forecast
 from outofsample.inputs import Floats, as_columns
 from outofsample.report.answer import Answer, CannotApply
 from outofsample.report.questions.soundness import soundness
 from outofsample.report.settings import FEWEST_ROWS, Settings
+from outofsample.stats.jumps import enormous_moves, move_limits
 from outofsample.transforms.levels import kind_of
 
 Prices: TypeAlias = Source | pd.Series | pd.DataFrame
 
 HALT_ROWS = 10
 ROUNDING = 1e-8
-LOWEST_FORECAST = 1e-3  # of the price at the origin, since zero has no logarithm
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """All that the questions need, so that a worker never opens a file."""
+    """All that the questions need, so that a worker never opens a file.
+
+    One split or bad tick could decide a test, so the tests take each of the `jumps` as no move. A
+    forecast of risk must not overlook a real crash, so it only cuts them down to their `limits`.
+    """
 
     name: str
     rows: int
     notes: tuple[str, ...]
     period: str
     close: pd.Series = field(repr=False)
+    jumps: pd.Series = field(repr=False)
+    limits: pd.Series = field(repr=False)
     next_dates: pd.Index = field(repr=False)
     soundness: Answer = field(repr=False)
 
@@ -72,12 +80,22 @@ class Subject:
                 "Some values are zero or negative, so the tests use plain changes, not "
                 "percentages. If these are returns, compound them into prices first."
             )
+        close = pd.Series(close.to_numpy(copy=True), close.index.copy(deep=True), name="close")
+        limits = move_limits(_level_of(close))
+        jumps = enormous_moves(_level_of(close), limits)
+        if jumps.any():
+            notes.append(
+                f"The tests pass over {counted(int(jumps.sum()), 'enormous move')}, as if the "
+                "price had not changed, so that no answer turns on one row."
+            )
         return cls(
             name,
             len(prices),
             tuple(notes),
             period_name(recent.index),
-            pd.Series(close.to_numpy(copy=True), close.index.copy(deep=True), name="close"),
+            close,
+            jumps,
+            limits,
             next_dates(recent.index, settings.horizon),
             soundness(raw),
         )
@@ -91,13 +109,23 @@ class Subject:
         return bool(pd.DatetimeIndex(self.close.index).is_normalized)
 
     @property
-    def level(self) -> pd.Series:
+    def true_level(self) -> pd.Series:
         """The log price, on which a 1% error counts the same at any price. Else the value."""
-        return self.close.transform("log") if self.in_logs else self.close
+        return _level_of(self.close)
 
     @property
     def moves(self) -> pd.Series:
-        return self.level.diff().iloc[1:]
+        """The changes in the level that are tested."""
+        return self.true_level.diff().mask(self.jumps, 0).iloc[1:]
+
+    @property
+    def level(self) -> pd.Series:
+        """The level that is tested, in which the jumps never happened."""
+        return self.true_level - self.true_level.diff().where(self.jumps, 0).cumsum()
+
+    @property
+    def limited_moves(self) -> pd.Series:
+        return self.true_level.diff().clip(-self.limits, self.limits).iloc[1:]
 
     def stamp(self, date: Any) -> str:
         """Write a date, with its time, even midnight, if the series is intraday."""
@@ -106,8 +134,8 @@ class Subject:
         return str(date.isoformat(" ", "auto" if date.second or date.microsecond else "minutes"))
 
     def as_level(self, prices: Floats, at_origin: Floats | float) -> Floats:
-        """Put forecasts of the price on the scale of `level`."""
-        return np.log(np.maximum(prices, LOWEST_FORECAST * at_origin)) if self.in_logs else prices
+        """Put forecasts of the price on the scale of `true_level`."""
+        return log_forecast(prices, at_origin) if self.in_logs else prices
 
     def require_randomness(self, rows: int) -> None:
         """Give up a question that needs this many rows of a series that moves at random."""
@@ -120,6 +148,10 @@ class Subject:
             )
         if all_alike(moves) or all_alike(self.close.diff()):
             raise CannotApply("Every move is the same, so there is nothing to test.")
+
+
+def _level_of(close: pd.Series) -> pd.Series:
+    return close.transform("log") if kind_of(close) == "prices" else close
 
 
 def all_alike(values: pd.Series) -> bool:

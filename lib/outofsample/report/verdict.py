@@ -14,8 +14,9 @@ from outofsample.evaluation.backtest import COST_BPS
 from outofsample.models.protocol import Model
 from outofsample.report import files
 from outofsample.report.answer import Answer, CannotApply
+from outofsample.report.questions.edge import edge
 from outofsample.report.questions.outlook import outlook
-from outofsample.report.questions.price import edge, price
+from outofsample.report.questions.price import price
 from outofsample.report.questions.stationarity import stationarity
 from outofsample.report.questions.trend import trend
 from outofsample.report.questions.volatility import volatility
@@ -26,9 +27,9 @@ from outofsample.results import Result
 QUESTIONS = {
     "data": "Is the data sound?",
     "stationarity": "Is it stationary, and what d does it need?",
-    "price": "Does any model beat the naive forecast?",
-    "edge": "How small an edge could this sample have shown?",
+    "price": "Can its price be forecast?",
     "volatility": "Can its volatility be forecast?",
+    "edge": "How small an edge could this sample have shown?",
     "trend": "Does any trend rule survive costs and selection?",
     "outlook": "What is the forecast?",
 }
@@ -47,12 +48,13 @@ class Verdict(Result):
     Attributes
     ----------
     price_forecastable
-        Whether one model beat both no change and the drift.
+        Whether one model showed a signal that neither no change nor the drift has. It need not have
+        profited from it: ``price.won`` says whether one did.
     volatility_forecastable
-        Whether one model beat the expanding constant variance under QLIKE.
+        The same against the expanding constant variance.
     trend_rule_survives
-        Whether one rule beat both cash and buy-and-hold after costs. All three allow for how many
-        were tried, and are false where their question does not apply.
+        Whether one rule made money after costs, with a higher Sharpe ratio than buy-and-hold. All
+        three allow for how many were tried, and are false where their question does not apply.
     forecasts
         One row for each future date: the ``step``, the ``forecast``, its interval from ``low`` to
         ``high``, and the ``naive`` forecast.
@@ -166,7 +168,8 @@ def verdict(
     variance_models
         Your own models of the squared log returns, by name.
     rules
-        Your own trading rules, by name: functions from the closes to positions from 0 to 1.
+        Your own trading rules, by name: functions from the closes to positions from 0 to 1. Each
+        must be ``clean`` by :func:`find_lookahead`.
 
     Examples
     --------
@@ -187,19 +190,21 @@ def examine(subject: Subject, settings: Settings, entrants: Entrants) -> Verdict
     """Answer every question, from these arguments alone."""
     # With one thread the sums have one order, so any number of workers gives the same digits.
     with threadpool_limits(1):
-        prices, risks, rules = (
-            ask(question, subject, settings, entrants) for question in (price, volatility, trend)
+        rules = ask(trend, subject, settings, entrants)  # first, since it may refuse a rule
+        least = ask(edge, subject, settings, entrants)
+        prices, risks = (
+            ask(one, subject, settings, entrants, least) for one in (price, volatility)
         )
         ahead = outlook(subject, settings, entrants, prices, risks)
         return Verdict(
-            price_forecastable=prices.won,
-            volatility_forecastable=risks.won,
-            trend_rule_survives=rules.won,
+            price_forecastable=prices.found,
+            volatility_forecastable=risks.found,
+            trend_rule_survives=rules.found,
             forecasts=ahead.table,
             data=subject.soundness,
             stationarity=ask(stationarity, subject),
             price=prices,
-            edge=ask(edge, subject, settings),
+            edge=least,
             volatility=risks,
             trend=rules,
             outlook=ahead,

@@ -9,6 +9,7 @@ from outofsample.data.calendar import missing_rows
 from outofsample.errors import InputError
 from outofsample.inputs import as_columns
 from outofsample.results import Result
+from outofsample.stats.jumps import enormous_moves, move_limits
 
 STALE_ROWS = 3
 STRAY_SHARE = 0.01  # of closes at or below zero; with more, the series is a spread or a rate
@@ -18,8 +19,10 @@ LABELS = {
     "gaps": "Gaps in the calendar",
     "stale_runs": f"Runs of {STALE_ROWS} or more equal closes",
     "splits": "Jumps that look like splits",
+    "jumps": "Other enormous moves",
     "non_positive": "Closes of zero or less",
     "outside_range": "Closes outside their high and low",
+    "wild_ranges": "Highs or lows that are out of all proportion",
     "no_volume": "Rows without volume",
 }
 
@@ -32,12 +35,14 @@ class QualityResult(Result):
     ----------
     rows
         The number of rows examined.
-    blanks, repeats, gaps, stale_runs, splits, non_positive, outside_range, no_volume
+    blanks, repeats, gaps, stale_runs, splits, jumps
         How many findings there are of each kind.
+    non_positive, outside_range, wild_ranges, no_volume
+        Likewise.
     findings
         One row a finding, oldest first: its ``kind``, ``start``, ``end`` and ``size``. The size
         is the number of rows missing from a gap or held by a stale run, the ratio of new price
-        to old for a split, and 1 otherwise.
+        to old for a split or jump (or the change, if the series crosses zero), and 1 otherwise.
     """
 
     rows: int
@@ -46,8 +51,10 @@ class QualityResult(Result):
     gaps: int
     stale_runs: int
     splits: int
+    jumps: int
     non_positive: int
     outside_range: int
+    wild_ranges: int
     no_volume: int
     findings: pd.DataFrame = field(repr=False)
 
@@ -57,12 +64,16 @@ class QualityResult(Result):
 
 
 def quality(prices: pd.DataFrame | pd.Series) -> QualityResult:
-    """Summarise gaps, repeats, stale runs, jumps that look like splits, and impossible values.
+    """Summarise gaps, repeats, stale runs, enormous moves, and impossible values.
 
     A gap is judged against the series' own weekly timetable, so nights, weekends and holidays
     of up to two days do not count; that takes three weeks of data to learn. A split is a move
-    close to 3:2 or to a whole ratio, up or down. A real crash can look like one, so a finding is
-    a place to look, and nothing is corrected. A series that often crosses zero has no splits.
+    close to 3:2 or to a whole ratio, up or down. A series that often crosses zero has none.
+
+    Any other move is listed if it is enormous for the series: about ten standard deviations of the
+    moves around it, or six each way for a spike that comes straight back. A high or low is listed
+    if it lies that far beyond the closes. A real crash can look like any of these, so a finding is
+    a place to look, and nothing is corrected. A smaller false jump cannot be told from a real move.
 
     Parameters
     ----------
@@ -90,14 +101,24 @@ def quality(prices: pd.DataFrame | pd.Series) -> QualityResult:
     close = bars["close"].astype(float)
     slack = 1e-6 * close.abs()  # adjusting for dividends rounds
     outside = (close > bars.get("high", close) + slack) | (close < bars.get("low", close) - slack)
+    in_logs = (close <= 0).mean() <= STRAY_SHARE
+    usable = bars[close > 0] if in_logs else bars
+    levels = usable.filter(["high", "low", "close"]).astype(float)
+    with np.errstate(divide="ignore"):
+        levels = levels.clip(lower=0).transform(np.log) if in_logs else levels
+    splits = _splits(levels["close"] if in_logs else close[:0])
+    limits = move_limits(levels["close"])
+    jumps = _jumps(levels["close"], limits, in_logs)
     found = {
         "blanks": _at(frame.index[~priced]),
         "repeats": _at(frame.index[frame.index.duplicated()]),
         "gaps": _gaps(pd.DatetimeIndex(close.index)),
         "stale_runs": _stale_runs(close),
-        "splits": _splits(close[(close > 0) & ((close <= 0).mean() <= STRAY_SHARE)]),
+        "splits": splits,
+        "jumps": jumps[~jumps["end"].isin(splits["end"])],
         "non_positive": _at(close.index[close <= 0]),
         "outside_range": _at(close.index[outside]),
+        "wild_ranges": _at(levels.index[_overshoot(levels) > limits]),
         "no_volume": _at(
             close.index[~(bars["volume"] > 0)] if "volume" in bars else close.index[:0]
         ),
@@ -131,8 +152,23 @@ def _stale_runs(close: pd.Series) -> pd.DataFrame:
     return _spans(close.index[starts], close.index[starts + lengths - 1], lengths)
 
 
-def _splits(close: pd.Series) -> pd.DataFrame:
-    move = np.diff(np.log(close.to_numpy()))
+def _jumps(level: pd.Series, limits: pd.Series, in_logs: bool) -> pd.DataFrame:
+    after = np.flatnonzero(enormous_moves(level, limits))
+    moves = level.diff().to_numpy()[after]
+    return _spans(level.index[after - 1], level.index[after], np.exp(moves) if in_logs else moves)
+
+
+def _overshoot(levels: pd.DataFrame) -> pd.Series:
+    """Measure how far the high or low lies beyond both its close and the one before."""
+    close = levels["close"]
+    ends = pd.concat([close, close.shift()], axis=1)
+    above = levels.get("high", close) - ends.max(axis=1)
+    below = ends.min(axis=1) - levels.get("low", close)
+    return pd.concat([above, below], axis=1).max(axis=1)
+
+
+def _splits(level: pd.Series) -> pd.DataFrame:
+    move = np.diff(level.to_numpy())
     factor = np.exp(np.abs(move))
     whole = factor >= 1.75
     # The market moves on the day of a split too. Crashes of a third are too common to give
@@ -140,4 +176,4 @@ def _splits(close: pd.Series) -> pd.DataFrame:
     usual_move = np.median(np.abs(move)) if len(move) else 0.0
     slack = np.where(whole, np.clip(6 * usual_move, 0.04, 0.12), 0.02)
     before = np.flatnonzero(np.abs(np.log(factor / np.where(whole, factor.round(), 1.5))) < slack)
-    return _spans(close.index[before], close.index[before + 1], np.exp(move[before]))
+    return _spans(level.index[before], level.index[before + 1], np.exp(move[before]))

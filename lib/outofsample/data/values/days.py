@@ -1,5 +1,6 @@
 """Read written days, and decide once for a file whether the day or the month comes first."""
 
+import calendar
 import datetime
 import re
 from collections.abc import Callable, Sequence
@@ -16,6 +17,8 @@ Readings: TypeAlias = dict[str, tuple[str, str, str]]
 
 DAY, MONTH, YEAR, FIXED = "day first", "month first", "year first", "fixed"
 MONTHLY = "as months and years"
+LAST = "last"  # the day of a month or quarter, whose close is not known any sooner
+PERIOD_END = "Each month, quarter or year is dated by its last day."
 LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl", "pl", "sv", "da", "tr", "ru")
 FILLERS = {"st", "nd", "rd", "th", "er", "of", "de", "г", *"年月日년월일"}  # noqa: RUF001
 LONGEST = 50
@@ -35,9 +38,9 @@ def readings(text: str) -> Readings:
     if len(text) > LONGEST or re.fullmatch(r"\d{1,7}|\d*[.,]\d+", text):
         return {}
     if found := re.fullmatch(r"(\d{4})(?:[-/]|-?M)(\d\d?)|(\d\d?)[-/](\d{4})", text):
-        return {FIXED: (found[1] or found[4], found[2] or found[3], "1")}
+        return {FIXED: (found[1] or found[4], found[2] or found[3], LAST)}
     if found := re.fullmatch(r"(\d{4})[- ]?Q([1-4])|Q([1-4])[- /](\d{4})", text):
-        return {FIXED: (found[1] or found[4], str(3 * int(found[2] or found[3]) - 2), "1")}
+        return {FIXED: (found[1] or found[4], str(3 * int(found[2] or found[3])), LAST)}
     if found := re.fullmatch(r"((?:18|19|20)\d\d)([01]\d)([0-3]\d)", text):
         return {FIXED: (found[1], found[2], found[3])}
     numbers = re.findall("[0-9]+", text)
@@ -49,7 +52,7 @@ def readings(text: str) -> Readings:
     months = [str(month) for word in words if (month := _calendar_words()[word])]
     sizes = "".join({1: "s", 2: "s", 4: "L"}.get(len(number), "?") for number in numbers)
     if months and re.fullmatch(r"\D+-\d\d", text):  # Jan-24, unless it is a day without a year
-        return {MONTHLY: (numbers[0], months[-1], "1")}
+        return {MONTHLY: (numbers[0], months[-1], LAST)}
     if months:
         return _with_month(months[-1], numbers, sizes)
     if sizes == "Lss":
@@ -100,7 +103,10 @@ def read_days(
             "order: a spreadsheet may have swapped day and month in some. Export the file again."
         )
     notes = [f"Dates were read {order}."] if open_days else []
-    if any(len((way.get(FIXED) or way[order])[0]) == 2 for way in ways):
+    chosen = [way.get(FIXED) or way[order] for way in ways]
+    if any(day == LAST for _, _, day in chosen):
+        notes.append(PERIOD_END)
+    if any(len(year) == 2 for year, _, _ in chosen):
         notes.append(f"Two-digit years were read as {min(days).year} to {max(days).year}.")
     return days, notes
 
@@ -124,17 +130,18 @@ def _plausible(tried: dict[str, list[datetime.date | None]]) -> dict[str, list[d
 
 def _with_month(month: str, numbers: list[str], sizes: str) -> Readings:
     if sizes in ("L", "Ls"):
-        return {FIXED: (numbers[0], month, [*numbers, "1"][1])}
+        return {FIXED: (numbers[0], month, [*numbers, LAST][1])}
     return {FIXED: (numbers[1], month, numbers[0])} if sizes in ("sL", "ss") else {}
 
 
 def _date(reading: tuple[str, str, str] | None) -> datetime.date | None:
     if reading is None:
         return None
-    year, month, day = map(int, reading)
+    year, month = map(int, reading[:2])
     if len(reading[0]) == 2:
         year += 2000 if 2000 + year <= datetime.date.today().year else 1900
     try:
+        day = calendar.monthrange(year, month)[1] if reading[2] == LAST else int(reading[2])
         return datetime.date(year, month, day) if year >= 1000 else None
     except ValueError:
         return None

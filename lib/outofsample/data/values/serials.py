@@ -5,6 +5,7 @@ import pandas as pd
 
 from outofsample.data.calendar import DAY
 from outofsample.data.values.cells import matches, parts, tidy, to_floats
+from outofsample.data.values.days import PERIOD_END
 from outofsample.inputs import Floats
 
 GROUPED = r"\d{1,3}(?:[,. ]\d{3}){3,}"
@@ -27,7 +28,8 @@ def read_serials(text: pd.Series) -> tuple[pd.DatetimeIndex, list[str]] | None:
         if not matches(text, SERIAL).all():
             return None
     if matches(text[:1], COMPACT)[0] and matches(text, COMPACT).all():
-        return _compact(parts(text, COMPACT)), []
+        pieces = parts(text, COMPACT)
+        return _compact(pieces), [PERIOD_END] if (pieces["day"] == "").any() else []
     if matches(text[:1], GROUPED)[0]:
         text = text.str.replace(r"\D", "", regex=True)
     try:
@@ -54,6 +56,7 @@ def _per_second(sizes: Floats | float) -> Floats:
 
 
 def _compact(pieces: pd.DataFrame) -> pd.DatetimeIndex:
-    day = pieces["year"] + pieces["month"].replace("", "01") + pieces["day"].replace("", "01")
+    day = pieces["year"] + pieces["month"].replace("", "12") + pieces["day"].replace("", "01")
     stamps = day + "T" + pieces["clock"].str.pad(6, side="right", fillchar="0")
-    return pd.DatetimeIndex(pd.to_datetime(stamps.to_list(), format="ISO8601", errors="coerce"))
+    dates = pd.DatetimeIndex(pd.to_datetime(stamps.to_list(), format="ISO8601", errors="coerce"))
+    return dates.where((pieces["day"] != "").to_numpy(dtype=bool), dates + pd.offsets.MonthEnd(0))

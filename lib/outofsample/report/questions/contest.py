@@ -1,28 +1,37 @@
 """Walk models forward under one plan, and judge them with one correction."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from statsmodels.stats.multitest import multipletests
 
 from outofsample.errors import InputError
-from outofsample.evaluation.compare import ALPHA, compare
+from outofsample.evaluation.clark_west import Signal, allowing_for_search
+from outofsample.evaluation.compare import ALPHA, holm, measure_gain, pvalue_if_perfect
 from outofsample.evaluation.losses import Loss
 from outofsample.evaluation.walk_forward import WalkForwardResult, walk_forward
 from outofsample.models.driver import Driver
 from outofsample.models.garch import GJR
 from outofsample.models.protocol import Model
-from outofsample.report.answer import CannotApply, needed
+from outofsample.report.answer import CannotApply, needed, p_is, worded
 from outofsample.report.settings import Settings
 from outofsample.report.subject import Subject
 
 FEWEST_TRAINING, MOST_TRAINING = 70, 1000
 FEWEST_ORIGINS = 30
+EARLY_START = 30  # rows, for the models that can look for a signal so soon
 ORIGINS_PER_STEP = 10  # overlapping forecasts leave only one independent test in each horizon
 FITS, FEWEST_BETWEEN_FITS = 5, 100
 KEYS = ["origin", "step"]
+#: The four outcomes of a contest, and the short answer for each.
+OUTCOMES = {
+    "win": "Yes",
+    "signal": "Yes, but no model won",
+    "not shown": "Not shown",
+    "cannot tell": "Cannot tell",
+}
 
 
 @dataclass(frozen=True)
@@ -68,6 +77,24 @@ class Plan:
             raise CannotApply(f"No model can be fitted. {next(iter(left_out.values()))}")
         return results, left_out
 
+    def probes(
+        self,
+        models: Mapping[str, Model],
+        results: Mapping[str, WalkForwardResult],
+        early: Collection[str],
+    ) -> dict[str, WalkForwardResult]:
+        """Return the forecasts in which to look for a signal: one step ahead, where it shows best.
+
+        A poor estimate costs skill, but cannot fool that test. So the `early` models, which are
+        quick to refit, forecast the training rows too.
+        """
+        probes = {name: result.at_step(1) for name, result in results.items()}
+        for name in probes.keys() & early:
+            later = probes[name]
+            first = walk_forward(models[name], later.y.iloc[: self.start], start=EARLY_START).frame
+            probes[name] = replace(later, frame=pd.concat([first, later.frame], ignore_index=True))
+        return probes
+
 
 def against(
     results: Mapping[str, WalkForwardResult], baseline: WalkForwardResult, loss: Loss = "squared"
@@ -79,31 +106,88 @@ def against(
         if len(result.frame) < len(baseline.frame):
             rival = replace(baseline, frame=baseline.frame.merge(result.frame[KEYS]))
         with needed("The comparison"):
-            rows[name] = asdict(compare(result, rival, loss=loss))
-    table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
-    return table[["origins", "skill", "low", "high", "pvalue"]]
+            rows[name] = asdict(measure_gain(result, rival, loss))
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
 
 
-def corrected(table: pd.DataFrame) -> pd.DataFrame:
-    """Apply Holm's correction, as :func:`outofsample.compare_many` does."""
-    adjusted = multipletests(table["pvalue"], method="holm")[1]
-    return table.assign(adjusted=adjusted, better=adjusted < ALPHA)
+def held_at(values: pd.Series, result: WalkForwardResult) -> WalkForwardResult:
+    """Return the baseline that forecasts, wherever `result` does, the value at the origin."""
+    frame = result.frame
+    return replace(result, frame=frame.assign(forecast=values[frame["origin"]].to_numpy()))
+
+
+def corrected(table: pd.DataFrame, signals: Mapping[str, Signal]) -> pd.DataFrame:
+    """Allow for the search, as :func:`outofsample.compare_many` does.
+
+    Nothing wins unless there is a signal, so the two questions share one 5% between them.
+    """
+    in_order = [signals[name] for name in table.index]
+    signal = allowing_for_search(in_order)
+    adjusted = np.maximum(holm(table["pvalue"]), signal.min())
+    return table.assign(
+        adjusted=adjusted,
+        better=adjusted < ALPHA,
+        signal_pvalue=[each.pvalue for each in in_order],
+        signal_adjusted=signal,
+        informative=signal < ALPHA,
+    )
 
 
 def standings(
-    table: pd.DataFrame, baseline: WalkForwardResult, left_out: dict[str, str]
+    table: pd.DataFrame,
+    baseline: WalkForwardResult,
+    left_out: dict[str, str],
+    loss: Loss,
+    edge: float | None,
 ) -> dict[str, Any]:
-    """Name the winners, most skilful first, and the best: a winner if there is one."""
+    """Name the outcome, the winners, most skilful first, and the best: a winner if there is one."""
     ranked = table.sort_values(["better", "skill"], ascending=False, kind="stable")
+    if table["better"].any():
+        outcome = "win"
+    elif table["informative"].any():
+        outcome = "signal"
+    elif edge is not None and len(table) * pvalue_if_perfect(baseline, loss) < ALPHA:
+        outcome = "not shown"
+    else:
+        outcome = "cannot tell"
     return {
+        "outcome": outcome,
         "tried": len(table),
         "winners": list(ranked.index[ranked["better"]]),
+        "win_pvalue": table["adjusted"].min(),
+        "clearest": table["signal_pvalue"].idxmin(),
         "best": ranked.index[0],
         "skill": ranked["skill"].iloc[0],
         "origins": baseline.frame["origin"].nunique(),
         "first_origin": baseline.frame["origin"].iloc[0],
         "left_out": left_out,
     }
+
+
+def in_words(
+    facts: Mapping[str, Any], table: pd.DataFrame, *, ahead: str, rival: str, unseen: str
+) -> str:
+    """Word the outcome. `unseen` says what is the least that would have been shown."""
+    tested = "{rival} in {origins:,} forecasts made {ahead}"
+    templates = {
+        "win": f"Of {{tried}} models, {{wins}} beat {tested} ({{win}}).",
+        "signal": f"""There is a signal, which shows best in “{{clearest}}” ({{signal}}). But none
+            of {{tried}} models was shown to profit from it, by beating {tested}.""",
+        "not shown": f"""No signal was shown ({{signal}}), and none of {{tried}} models beat
+            {tested}. {{unseen}}""",
+        "cannot tell": f"""This sample cannot tell. None of {{tried}} models beat {tested}, but even
+            a perfect forecast could fail on so few, or so uneven, rows. Use more of them, or a
+            shorter horizon.""",
+    }
+    words = {
+        "wins": len(facts["winners"]),
+        "win": p_is(facts["win_pvalue"]),
+        "signal": p_is(table["signal_adjusted"].min()),
+        "ahead": ahead,
+        "rival": rival,
+        "unseen": unseen,
+    }
+    return worded({**facts, **words}, templates[facts["outcome"]])
 
 
 def reach(steps: int, period: str) -> str:

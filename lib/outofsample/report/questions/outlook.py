@@ -10,6 +10,7 @@ from outofsample.errors import InputError
 from outofsample.evaluation.forecast import TRACK_RECORD, forecast
 from outofsample.evaluation.risk import RiskResult, forecast_risk
 from outofsample.models.baselines import Naive
+from outofsample.models.variance import ConstantVariance
 from outofsample.report.answer import Answer, worded
 from outofsample.report.questions import price, volatility
 from outofsample.report.questions.price import NO_CHANGE
@@ -26,23 +27,23 @@ def outlook(
     """Forecast no change unless a model won, with intervals that follow a forecast volatility."""
     runnable = [*price.MODELS, *entrants.models]  # ready-made forecasts stop with the data
     winners = [name for name in prices.facts.get("winners", []) if name in runnable]
-    facts: dict[str, Any] = {"model": NO_CHANGE, "variance_model": None, "past_coverage": None}
+    facts: dict[str, Any] = dict.fromkeys(("variance_model", "past_coverage", "risk"))
+    facts["model"] = NO_CHANGE
     moves = pd.DataFrame({"forecast": 0.0, "low": np.nan, "high": np.nan}, subject.next_dates)
     for name in [*winners, NO_CHANGE]:
         with suppress(InputError):  # too few rows for this model's track record
             moves, facts["model"] = _from_past_errors(name, subject, settings, entrants), name
             break
-    if risks.won:
-        name = risks.facts["best"]
-        model = {**volatility.MODELS, **entrants.variance_models}[name]
-        with suppress(InputError):  # likewise, or a series that never falls
-            risk = forecast_risk(model, subject.moves, h=settings.horizon, level=settings.level)
-            facts["variance_model"] = name
-            if facts["model"] == NO_CHANGE:
-                moves[["low", "high"]] = risk.frame[["low", "high"]].to_numpy()
-                facts["past_coverage"] = risk.track_record.covered
-            else:
-                moves = _stretched(moves, risk, subject.moves)
+    name = risks.facts["best"] if risks.found else None
+    model = {**volatility.MODELS, **entrants.variance_models}[name] if name else ConstantVariance()
+    with suppress(InputError):  # likewise, or a series that never falls
+        risk = forecast_risk(model, subject.limited_moves, h=settings.horizon, level=settings.level)
+        facts["variance_model"] = name
+        if facts["model"] == NO_CHANGE:
+            moves[["low", "high"]] = risk.frame[["low", "high"]].to_numpy()
+            facts |= {"past_coverage": risk.track_record.covered, "risk": _by_step(risk, subject)}
+        elif name:
+            moves = _stretched(moves, risk, subject.moves)
 
     last = float(subject.close.iloc[-1])
     table = last * moves.transform(np.exp) if subject.in_logs else last + moves
@@ -61,11 +62,22 @@ def _from_past_errors(
     if name in entrants.models:
         ahead = forecast(entrants.models[name], subject.close, **options).frame[COLUMNS]
         last = subject.close.iloc[-1]
-        return ahead.transform(subject.as_level, at_origin=last) - float(level.iloc[-1])
+        return ahead.transform(subject.as_level, at_origin=last) - float(
+            subject.true_level.iloc[-1]
+        )
     # The errors of a positive series would be taken as ratios, which suits no log price.
     level = level - level.max()
     ahead = forecast(price.MODELS.get(name, Naive()), level, **options).frame[COLUMNS]
     return ahead - float(level.iloc[-1])
+
+
+def _by_step(risk: RiskResult, subject: Subject) -> pd.DataFrame:
+    """Give each step's value at risk, as a share of the price if it has logs, and its record."""
+    loss = risk.frame["value_at_risk"].to_numpy()
+    record = risk.record_by_step.rename(
+        columns={"interval": "interval_held", "value_at_risk": "value_at_risk_held"}
+    )
+    return record.assign(value_at_risk=-np.expm1(-loss) if subject.in_logs else loss)
 
 
 def _stretched(moves: pd.DataFrame, risk: RiskResult, past: pd.Series) -> pd.DataFrame:
@@ -96,4 +108,8 @@ def _in_words(table: pd.DataFrame, facts: dict[str, Any], level: float, prices: 
         basis = """Its {level:g}% interval is {low} to {high}, from the errors of recent forecasts
             and not from today's volatility."""
     values = facts | words | {"level": level, "date": first.name}
-    return worded(values, "The forecast for {date} is {forecast}.", origin, basis)
+    record = None
+    if facts["risk"] is not None:
+        values["tested"] = int(facts["risk"]["forecasts"].iloc[0])
+        record = "Of the last {tested:,} such intervals, {past_coverage:.1%} held."
+    return worded(values, "The forecast for {date} is {forecast}.", origin, basis, record)

@@ -1,17 +1,31 @@
-"""Does any model beat the naive forecast, and how small an edge could the sample have shown?"""
+"""Can the price be forecast?"""
+
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from sklearn.linear_model import LinearRegression
 
 from outofsample.data.sources import naming
-from outofsample.evaluation.smallest_edge import smallest_edge
+from outofsample.evaluation.clark_west import Signal, clark_west
+from outofsample.evaluation.recent import known_size
+from outofsample.evaluation.walk_forward import WalkForwardResult
 from outofsample.models.autoregression import AR
 from outofsample.models.baselines import Drift, Naive
 from outofsample.models.protocol import Model
 from outofsample.models.regression import Regression
 from outofsample.models.transformed import OnDifferences, OnFracDiff
-from outofsample.report.answer import Answer, needed, p_is, worded
-from outofsample.report.questions.contest import Plan, against, corrected, reach, standings
+from outofsample.report.answer import Answer, worded
+from outofsample.report.questions.contest import (
+    OUTCOMES,
+    Plan,
+    against,
+    corrected,
+    held_at,
+    in_words,
+    reach,
+    standings,
+)
 from outofsample.report.questions.ready_made import lined_up
 from outofsample.report.settings import Entrants, Settings, require_new_names
 from outofsample.report.subject import Subject
@@ -25,14 +39,16 @@ MODELS: dict[str, Model] = {
     "Mean reversion": AR(1),
     "Fracdiff": OnFracDiff(AR(5)),
 }
+EARLY = ("Last move", "Last five moves")
 
 
-def price(subject: Subject, settings: Settings, entrants: Entrants) -> Answer:
-    """Ask each model to beat both no change and the drift."""
+def price(subject: Subject, settings: Settings, entrants: Entrants, edge: Answer) -> Answer:
+    """Ask each model to foresee, and then to beat, both no change and the drift."""
     require_new_names([*entrants.models, *entrants.forecasts], [*MODELS, NO_CHANGE])
     plan, level = Plan.of(subject, settings), subject.level
     naive, drift = (plan.baseline(model, level) for model in (Naive(), Drift()))
     results, left_out = plan.walk_those_that_fit(MODELS, level)
+    probes = plan.probes(MODELS, results, EARLY)
     for name, model in entrants.models.items():
         with naming(name):
             results[name] = lined_up(plan.walk(model, subject.close), naive, subject)
@@ -44,45 +60,50 @@ def price(subject: Subject, settings: Settings, entrants: Entrants) -> Answer:
     # To reject "no better than one of the two", both tests must reject: the larger p-value counts.
     pvalues = np.maximum(table.pop("pvalue"), over_drift.pop("pvalue"))
     table = table.join(over_drift.drop(columns="origins").add_prefix("drift_"))
-    table = corrected(table.assign(pvalue=pvalues))
-    facts = standings(table, naive, left_out)
+    trend = _weighted_drift(level)
+    signals = {name: _signal(probes.get(name, result), trend) for name, result in results.items()}
+    table = corrected(table.assign(pvalue=pvalues), signals)
+    facts = standings(table, naive, left_out, "squared", edge.facts.get("smallest_edge"))
     best, drifting = table.loc[facts["best"]], against({"Drift": drift}, naive).iloc[0]
     facts |= {"skill_against_drift": best["drift_skill"], "skill_of_drift": drifting["skill"]}
-    words = {
-        "wins": len(facts["winners"]),
-        "ahead": reach(plan.steps, subject.period),
-        "p": p_is(best["adjusted"]),
-    }
+    facts["too_good"] = [name for name in facts["winners"] if results[name].too_good]
+    unseen = """The least that would have been is a skill of about {smallest_edge:.1%}, which is
+        worth a Sharpe ratio of {sharpe:.1f} before costs."""
+    outcome = in_words(
+        facts,
+        table,
+        ahead=reach(plan.steps, subject.period),
+        rival="both no change and the drift",
+        unseen=worded(edge.facts, unseen) if facts["outcome"] == "not shown" else "",
+    )
     text = worded(
-        facts | words,
-        "Of {tried} models, {wins} beat both no change and the drift"
-        if facts["winners"]
-        else "None of {tried} models beats both no change and the drift",
-        """in {origins:,} forecasts made {ahead}. The best, “{best}”, has a skill of {skill:.2%}
-        against no change and {skill_against_drift:.2%} against the drift ({p}, after correcting
-        for the number tried).""",
+        facts | {"outcome": outcome, "suspect": "”, “".join(facts["too_good"])},
+        """{outcome} The best, “{best}”, has a skill of {skill:.2%} against no change and
+        {skill_against_drift:.2%} against the drift.""",
+        "“{suspect}” is too good for a market price: this is what a leak looks like."
+        if facts["too_good"]
+        else None,
         "Ready-made forecasts are taken on trust: nothing here can tell whether they looked ahead."
-        if set(facts["winners"]) & set(entrants.forecasts)
+        if set(table.index[table["better"] | table["informative"]]) & set(entrants.forecasts)
         else None,
     )
-    pvalue = float(table["adjusted"].min())
-    return Answer("Yes" if facts["winners"] else "No", text, facts, table, pvalue=pvalue)
+    pvalue = float(table["signal_adjusted"].min())
+    return Answer(OUTCOMES[facts["outcome"]], text, facts, table, pvalue=pvalue)
 
 
-def edge(subject: Subject, settings: Settings) -> Answer:
-    """Plant signals in moves like the tested ones, and find the least that shows."""
-    tested = subject.moves.iloc[Plan.of(subject, settings).start - 1 :]
-    with needed("The smallest edge"):
-        least = smallest_edge(tested - tested.mean(), kind="returns")
-    if least == 1:
-        text = "These moves are too few or too uneven to show an edge of any size."
-        return Answer("Too little data", text, {"smallest_edge": None})
-    facts = {"smallest_edge": least, "correlation": least**0.5}
-    text = worded(
-        facts | {"period": subject.period},
-        """A forecaster who knew the true rule would need a skill of {smallest_edge:.1%} one
-        {period} ahead to prove it four times in five. That is a correlation of {correlation:.2f}
-        between forecast and move. A model that must learn the rule, and pass the correction, needs
-        more. A smaller edge could be there unseen.""",
-    )
-    return Answer(worded(facts, "{smallest_edge:.1%}"), text, facts)
+def _weighted_drift(level: pd.Series) -> pd.Series:
+    """Return the mean move so far, weighted by its precision.
+
+    After a wild spell the plain mean is far out for the calm that follows, and any model that
+    corrected it would seem to have found a signal.
+    """
+    moves = level.diff().iloc[1:]
+    weights = pd.Series(known_size(moves.to_numpy()) ** -2, moves.index)
+    return ((moves * weights).cumsum() / weights.cumsum()).reindex(level.index).fillna(0)
+
+
+def _signal(result: WalkForwardResult, drift: pd.Series) -> Signal:
+    naive = held_at(result.y, result)
+    moved = held_at(drift, result).frame["forecast"] * result.frame["step"]
+    drifting = replace(naive, frame=naive.frame.assign(forecast=naive.frame["forecast"] + moved))
+    return clark_west(result, drifting, "squared").and_also(clark_west(result, naive, "squared"))

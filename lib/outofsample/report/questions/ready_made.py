@@ -32,8 +32,12 @@ def lined_up(forecasts: ReadyMade, naive: WalkForwardResult, subject: Subject) -
     prices = as_columns(frame["forecast"])[:, 0]
     if not np.isfinite(prices).all():
         raise InputError("A forecast is infinite. Correct it.")
-    at_origin = subject.close.loc[frame["origin"]].to_numpy()
-    return replace(naive, frame=frame.assign(forecast=subject.as_level(prices, at_origin)))
+    origin, target = frame["origin"], frame["target"]
+    moves = subject.as_level(prices, subject.close[origin].to_numpy()) - subject.true_level[origin]
+    frame = frame.assign(forecast=(subject.level[origin] + moves).to_numpy())
+    jumps = subject.jumps.cumsum()  # a forecast across one is of a move that is not tested
+    kept = jumps[origin].to_numpy() == jumps[target].to_numpy()
+    return replace(naive, frame=frame[kept].reset_index(drop=True))
 
 
 def _frame_of(forecasts: ReadyMade, subject: Subject) -> tuple[pd.DataFrame, list[str]]:

@@ -11,10 +11,13 @@ from outofsample.errors import InputError
 from outofsample.evaluation.backtest import backtest
 from outofsample.evaluation.compare import ALPHA
 from outofsample.evaluation.lookahead import find_lookahead
+from outofsample.evaluation.outside_data import advice
 from outofsample.evaluation.performance import sharpe_ratios, wealth_of
 from outofsample.evaluation.positions import above
-from outofsample.evaluation.selection import pvalue_by_rule
+from outofsample.evaluation.selection import pvalues_by_rule
+from outofsample.evaluation.sharpe import Benchmark
 from outofsample.evaluation.sweep import sweep_crossovers
+from outofsample.inputs import label_text
 from outofsample.report.answer import Answer, CannotApply, p_is, worded
 from outofsample.report.settings import Entrants, Rule, Settings, require_new_names
 from outofsample.report.subject import Subject
@@ -29,25 +32,28 @@ LOOKAHEAD_ORIGINS = 20
 
 
 def trend(subject: Subject, settings: Settings, entrants: Entrants) -> Answer:
-    """Ask one and the same rule to earn more than cash and more than buy-and-hold."""
+    """Ask one and the same rule to make money, with a higher Sharpe ratio than buy-and-hold."""
     subject.require_randomness(FEWEST_ROWS)
     if not subject.in_logs:
         raise CannotApply("A backtest needs returns, and so prices above zero.")
-    returns = _returns_by_rule(subject.close, settings.cost_bps, entrants)
-    net, holding = returns.to_numpy(), simple_returns(subject.close)[returns.index].to_numpy()
+    traded = subject.level.transform("exp")
+    returns = _returns_by_rule(subject.close, traded, settings.cost_bps, entrants)
+    net, holding = returns.to_numpy(), simple_returns(traded)[returns.index].to_numpy()
+    # On a series that never falls, holding counts as cash, and the one test serves for both.
+    pvalues = pvalues_by_rule(net, Benchmark("buy-and-hold", holding[:, None]), RESAMPLES)
     per_year = periods_per_year(subject.close.index)
     table = pd.DataFrame(
         {
             "mean_return": net.mean(axis=0) * per_year,
             "sharpe": sharpe_ratios(net) * per_year**0.5,
-            "cash_pvalue": pvalue_by_rule(net, RESAMPLES),
-            "holding_pvalue": pvalue_by_rule(net - holding[:, None], RESAMPLES),
+            "cash_pvalue": pvalues[0],
+            "holding_pvalue": pvalues[-1],
         },
         returns.columns.rename("rule"),
     )
     table["adjusted"] = np.maximum(table["cash_pvalue"], table["holding_pvalue"])
     table["better"] = table["adjusted"] < ALPHA
-    table = table.sort_values(["better", "mean_return"], ascending=False, kind="stable")
+    table = table.sort_values(["better", "sharpe"], ascending=False, kind="stable")
     best = table.iloc[0]
     facts = {
         "tried": len(table),
@@ -66,35 +72,40 @@ def trend(subject: Subject, settings: Settings, entrants: Entrants) -> Answer:
         if facts["winners"]
         else "None of {tried} rules is shown to beat",
         """both cash and buy-and-hold, at a cost of {cost:g} basis points a trade. The best with
-        hindsight, “{best}”, had a mean return of {mean_return:.1%} a year, against
-        {holding_mean_return:.1%} for holding ({p}, after correcting for the search).""",
+        hindsight, “{best}”, had a Sharpe ratio of {sharpe:.2f}, against {holding_sharpe:.2f} for
+        holding ({p}, after correcting for the search).""",
+        "Both figures leave out the enormous moves."
+        if subject.jumps[returns.index].any()
+        else None,
     )
     wealth = {"best": wealth_of(returns[best.name].to_numpy()), "holding": wealth_of(holding)}
     curves, pvalue = pd.DataFrame(wealth, returns.index), float(table["adjusted"].min())
-    return Answer("Yes" if facts["winners"] else "No", text, facts, table, curves, pvalue)
+    return Answer("Yes" if facts["winners"] else "Not shown", text, facts, table, curves, pvalue)
 
 
-def _returns_by_rule(close: pd.Series, cost_bps: float, entrants: Entrants) -> pd.DataFrame:
-    """Backtest every rule on the same dates.
+def _returns_by_rule(
+    close: pd.Series, traded: pd.Series, cost_bps: float, entrants: Entrants
+) -> pd.DataFrame:
+    """Backtest every rule on the same dates of `traded`, which has no jumps.
 
     All are long or flat. A rule that could go short would beat both benchmarks on any falling
     series, with no timing at all.
     """
     slow = [window for window in SLOW if window <= len(close) / 4]
-    returns = sweep_crossovers(close, FAST, slow, cost_bps=cost_bps).returns
+    returns = sweep_crossovers(traded, FAST, slow, cost_bps=cost_bps).returns
     pairs: list[Any] = returns.columns.to_list()
     returns.columns = pd.Index(
         f"Price over average {lazy}" if quick == 1 else f"Average {quick} over {lazy}"
         for quick, lazy in pairs
     )
-    positions = {f"Momentum {window}": above(momentum(close, window), 0) for window in slow}
+    positions = {f"Momentum {window}": above(momentum(traded, window), 0) for window in slow}
     require_new_names(entrants.rules, [*returns, *positions])
     for name, rule in entrants.rules.items():
         with naming(name):
             positions[name] = _checked(rule, close)
     warm_up = np.arange(len(close)) < len(close) - len(returns) - 1
     others = {
-        name: backtest(close, position.fillna(0).mask(warm_up), cost_bps=cost_bps).returns
+        name: backtest(traded, position.fillna(0).mask(warm_up), cost_bps=cost_bps).returns
         for name, position in positions.items()
     }
     return returns.join(pd.DataFrame(others))
@@ -107,10 +118,13 @@ def _checked(rule: Rule, close: pd.Series) -> pd.Series:
     position = position.astype(float)
     if not position.dropna().between(0, 1).all():
         raise InputError(
-            "Positions must lie from 0 to 1, since a short or borrowed one can beat both "
-            "benchmarks with no timing. Clip them, or test the rule with oos.judge_best."
+            "Positions must lie from 0 to 1, since a short one can beat both benchmarks with no "
+            "timing. Clip them, or test the rule with oos.judge_best."
         )
-    audit = find_lookahead(lambda x: rule(x).astype(float), close, origins=LOOKAHEAD_ORIGINS)
+    audit = find_lookahead(rule, close, origins=LOOKAHEAD_ORIGINS)
+    if audit.outside:
+        raise InputError(advice(audit.outside))
     if audit.leaks:
-        raise InputError(f"Its position on {audit.first} depends on later prices. Use past ones.")
+        when = label_text(audit.first)
+        raise InputError(f"Its position on {when} depends on later prices. Use past ones.")
     return position

@@ -5,13 +5,23 @@ import pandas as pd
 
 from outofsample.data.sources import naming
 from outofsample.errors import InputError
+from outofsample.evaluation.clark_west import find_signal
 from outofsample.models.garch import GARCH
 from outofsample.models.har import HAR
 from outofsample.models.long_memory import LongMemory
 from outofsample.models.protocol import Model
 from outofsample.models.variance import EWMA, ConstantVariance
-from outofsample.report.answer import Answer, CannotApply, p_is, worded
-from outofsample.report.questions.contest import Plan, against, corrected, reach, standings
+from outofsample.report.answer import Answer, CannotApply, worded
+from outofsample.report.questions.contest import (
+    OUTCOMES,
+    Plan,
+    against,
+    corrected,
+    held_at,
+    in_words,
+    reach,
+    standings,
+)
 from outofsample.report.settings import Entrants, Settings, require_new_names
 from outofsample.report.subject import Subject, all_alike
 
@@ -21,17 +31,18 @@ MODELS: dict[str, Model] = {
     "HAR": HAR(),
     "Long memory": LongMemory(),
 }
-SLIGHT_SKILL = 0.02
+EARLY = ("EWMA",)
 
 
-def volatility(subject: Subject, settings: Settings, entrants: Entrants) -> Answer:
-    """Ask each model of the squared moves to beat their mean so far, under QLIKE."""
+def volatility(subject: Subject, settings: Settings, entrants: Entrants, edge: Answer) -> Answer:
+    """Ask each model to foresee the squared moves, and then to beat their mean so far."""
     require_new_names(entrants.variance_models, MODELS)
-    plan, moves = Plan.of(subject, settings), subject.level.diff()
+    plan, moves = Plan.of(subject, settings), subject.moves.reindex(subject.close.index)
     if all_alike(moves.abs()):
         raise CannotApply("Every move has the same size, so there is nothing to forecast.")
     constant = plan.baseline(ConstantVariance(), moves**2)
     results, left_out = plan.walk_those_that_fit(MODELS, moves**2)
+    probes = plan.probes(MODELS, results, EARLY)
     for name, model in entrants.variance_models.items():
         with naming(name):
             results[name] = plan.walk(model, moves**2, moves)
@@ -40,28 +51,29 @@ def volatility(subject: Subject, settings: Settings, entrants: Entrants) -> Answ
 
     table = against(results, constant, "qlike")
     table.insert(4, "ewma_skill", against(results, results["EWMA"], "qlike")["skill"])
-    table = corrected(table)
-    facts = standings(table, constant, left_out)
+    so_far, probes = (moves**2).expanding().mean(), results | probes
+    signals = {
+        name: find_signal(one, held_at(so_far, one), "qlike") for name, one in probes.items()
+    }
+    table = corrected(table, signals)
+    facts = standings(table, constant, left_out, "qlike", edge.facts.get("volatility_edge"))
     one_step = {
         name: result.at_step(1).frame.set_index("target")["forecast"]
         for name, result in (("best", results[facts["best"]]), ("constant", constant))
     }
     curves = pd.DataFrame(one_step).transform(np.sqrt).assign(move=moves)
-    words = {
-        "wins": len(facts["winners"]),
-        "ahead": reach(plan.steps, subject.period),
-        "p": p_is(table["adjusted"][facts["best"]]),
-    }
-    text = worded(
-        facts | words,
-        "Of {tried} models, {wins} beat a constant variance"
-        if facts["winners"]
-        else "None of {tried} models is shown to beat a constant variance",
-        """in {origins:,} forecasts made {ahead}. The best, “{best}”, has a skill of {skill:.1%}
-        under the QLIKE loss ({p}, after correcting for the number tried).""",
-        "So small a gain can come from a constant that happens to suit the test period."
-        if facts["winners"] and facts["skill"] < SLIGHT_SKILL
-        else None,
+    unseen = """The least that would have been is a volatility that strays about
+        {volatility_swing:.0%} from its usual level."""
+    outcome = in_words(
+        facts,
+        table,
+        ahead=reach(plan.steps, subject.period),
+        rival="a constant variance",
+        unseen=worded(edge.facts, unseen) if facts["outcome"] == "not shown" else "",
     )
-    pvalue = float(table["adjusted"].min())
-    return Answer("Yes" if facts["winners"] else "No", text, facts, table, curves, pvalue)
+    text = worded(
+        facts | {"outcome": outcome},
+        "{outcome} The best, “{best}”, has a skill of {skill:.1%} under the QLIKE loss.",
+    )
+    pvalue = float(table["signal_adjusted"].min())
+    return Answer(OUTCOMES[facts["outcome"]], text, facts, table, curves, pvalue)

@@ -1,0 +1,45 @@
+"""Recognise a result that only a leak could give."""
+
+import numpy as np
+from scipy.signal import correlate
+
+from outofsample.inputs import Floats
+
+FEWEST_ROWS = 20
+#: Shares of the variance of the next move. On daily rows they are Sharpe ratios of 8 and 3.
+FORECAST_LIMIT, TIMING_LIMIT = 0.2, 0.03
+ALL_BUT_EXACT = 0.999
+WARNING = (
+    "No market price can be foreseen this well. This is what a leak looks like: "
+    "run oos.find_lookahead on the whole pipeline."
+)
+
+
+def forecasts_too_well(actual: Floats, forecast: Floats, at_origin: Floats) -> bool:
+    """Measure against the best line on the last value, which suits prices and returns alike."""
+    if len(actual) < FEWEST_ROWS:
+        return False
+    moves, last = actual - actual.mean(), at_origin - at_origin.mean()
+    moves = moves - last * (last @ moves) / (last @ last or 1)
+    if moves.std() <= 1e-9 * np.abs(actual).max():
+        return False
+    return _beyond_belief(
+        1 - np.mean((actual - forecast) ** 2) / moves.var(), FORECAST_LIMIT, moves
+    )
+
+
+def times_too_well(held: Floats, returns: Floats) -> bool:
+    """Judge the correlation of the positions with the returns that they earned."""
+    if len(held) < FEWEST_ROWS or not (np.ptp(held) and np.ptp(returns)):
+        return False
+    return _beyond_belief(max(np.corrcoef(held, returns)[0, 1], 0) ** 2, TIMING_LIMIT, returns)
+
+
+def _beyond_belief(explained: float, limit: float, moves: Floats) -> bool:
+    """Raise the limit by what the moves' own past explains, as in weather, and by luck."""
+    rows = len(moves)
+    noise = 3 / rows**0.5
+    signs = np.sign(moves - np.median(moves))  # whose correlations no storm can inflate
+    echoes = correlate(signs, signs)[rows : rows + rows // 4] / rows
+    own_past = np.sum(np.sin(np.pi / 2 * echoes[np.abs(echoes) > noise]) ** 2)
+    return bool(explained > min(((limit + own_past) ** 0.5 + 2 / rows**0.5) ** 2, ALL_BUT_EXACT))

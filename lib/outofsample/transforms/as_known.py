@@ -1,0 +1,120 @@
+"""Put features of another calendar on a series' dates, without looking ahead."""
+
+import datetime
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from outofsample.errors import InputError
+from outofsample.inputs import label_text
+
+Table = TypeVar("Table", pd.Series, pd.DataFrame)
+Delay: TypeAlias = str | int | datetime.timedelta | pd.DateOffset
+
+DAY = pd.Timedelta(days=1)
+FRIDAY, SATURDAY, SUNDAY = 4, 5, 6
+
+
+def as_known(X: Table, index: pd.DatetimeIndex, *, delay: Delay) -> Table:
+    """Give each date of `index` the latest values of `X` that had been published by then.
+
+    A value is known from `delay` after the end of its period. Sources often date a period by its
+    first day, so the end is read from the dates with caution:
+
+    ========================= ===============================================================
+    Rows of `X`               A period ends
+    ========================= ===============================================================
+    On a ``PeriodIndex``      with its last day
+    Months, quarters, years   with the month of its date if the dates are month ends, and
+                              otherwise with the last month that it could cover
+    Weeks                     on its date if that is a Friday, a Saturday or a Sunday label made by
+                              ``resample``, and otherwise when the next week is due
+    Days                      with that day
+    With a time of day        at its stamp. For a faster `index` it ends one bar later, since a
+                              stamp may mark the bar's opening.
+    ========================= ===============================================================
+
+    Parameters
+    ----------
+    X
+        A Series or frame. A missing value leaves the one before it in place.
+    index
+        The dates to put it on. A plain date stands for that day's close.
+    delay
+        How long publication takes, such as ``"15D"`` or ``pd.DateOffset(months=1)``. Use 0 for
+        prices. Later revisions are a leak that no delay can mend, so use first releases.
+
+    Examples
+    --------
+    >>> months = pd.Series([1.0, 2.0], pd.to_datetime(["2024-01-01", "2024-02-01"]))
+    >>> as_known(months, pd.to_datetime(["2024-02-09", "2024-02-10", "2024-03-10"]), delay="10D")
+    2024-02-09    NaN
+    2024-02-10    1.0
+    2024-03-10    2.0
+    dtype: float64
+    """
+    labels = getattr(X, "index", None)
+    if not isinstance(labels, pd.DatetimeIndex | pd.PeriodIndex) or labels.hasnans or len(X) < 2:
+        raise InputError("X needs two rows or more, on a DatetimeIndex or a PeriodIndex.")
+    if not isinstance(index, pd.DatetimeIndex) or index.hasnans:
+        raise InputError("index must be a DatetimeIndex, such as y.index.")
+    if not labels.is_unique:
+        raise InputError(f"X repeats {label_text(labels[labels.duplicated()][0])}. Keep one row.")
+    rows = X.sort_index()
+    ends, moments = (
+        _ends(rows.index, index),
+        index + pd.DateOffset(days=1) if index.is_normalized else index,
+    )
+    if ends.tz is None or index.tz is None:
+        has_times = isinstance(labels, pd.DatetimeIndex) and not labels.is_normalized
+        if has_times and not index.is_normalized and ends.tz != index.tz:
+            raise InputError("Only one of X and index has a time zone. Give both one, or neither.")
+        # A plain date has no zone, so it is read on the other series' clock.
+        ends, moments = ends.tz_localize(None), moments.tz_localize(None)
+    published = _delayed(ends, delay).to_numpy("datetime64[us]")
+    known = published.searchsorted(moments.to_numpy("datetime64[us]"), "right")
+    return rows.ffill().reset_index(drop=True).reindex(known - 1).set_axis(index)
+
+
+def _ends(labels: pd.Index, index: pd.DatetimeIndex) -> pd.DatetimeIndex:
+    """Return the first instant after each row's period."""
+    if isinstance(labels, pd.PeriodIndex):
+        return (labels + 1).to_timestamp()
+    dates = pd.DatetimeIndex(labels)
+    step, days = _step(dates), dates.tz_localize(None).normalize()
+    if step < 5 * DAY and not dates.is_normalized:
+        return dates if step <= _step(index) else dates + step
+    if step < 5 * DAY:
+        ends = days + DAY
+    elif step < 27 * DAY:
+        resampled = dates.freq == pd.offsets.Week(weekday=SUNDAY)
+        is_end = resampled or days.day_of_week.isin([FRIDAY, SATURDAY]).mean() > 0.5
+        ends = days + (DAY if is_end else _step(days, 0.9).ceil("D"))
+    else:
+        months = 1 if np.median(days.day) >= 26 else round(step / DAY / 30.4)
+        ends = (days.to_period("M") + months).to_timestamp()
+    return ends if dates.is_normalized else ends.tz_localize(dates.tz, nonexistent="shift_forward")
+
+
+def _step(dates: pd.DatetimeIndex, quantile: float = 0.5) -> pd.Timedelta:
+    seconds = dates.sort_values().to_series().diff().dt.total_seconds()
+    return pd.Timedelta(seconds=seconds.quantile(quantile) if len(dates) > 1 else 0)
+
+
+def _delayed(ends: pd.DatetimeIndex, delay: Delay) -> pd.DatetimeIndex:
+    try:
+        if isinstance(delay, pd.offsets.BaseOffset):
+            later = ends - DAY + delay + DAY  # count from the period's last day
+        elif isinstance(delay, int | float | np.number) and delay != 0:
+            raise ValueError  # pandas would count nanoseconds
+        else:
+            later = ends + pd.Timedelta(delay)
+        if (later >= ends).all():
+            return later
+    except (ValueError, TypeError):
+        pass
+    raise InputError(
+        f"delay must be 0 or a length of time, such as '15D' or pd.DateOffset(months=1), not "
+        f"{delay!r}."
+    )
