@@ -34,7 +34,9 @@ def rare_crashes(rng: Generator, rows: int) -> np.ndarray:
     return (np.where(rng.random(rows) < 0.02, -49, 1) + rng.standard_normal(rows)) / 50**0.5
 
 
-def clustered_noise(rng: Generator, rows: int, falls: float = 0.08, rises: float = 0.08) -> np.ndarray:
+def clustered_noise(
+    rng: Generator, rows: int, falls: float = 0.08, rises: float = 0.08
+) -> np.ndarray:
     """Simulate GARCH(1, 1) returns, with persistence 0.98 and t errors of 5 degrees."""
     returns, variance = [], 1.0
     for shock in (rng.standard_t(5, BURN_IN + rows) * np.sqrt(3 / 5)).tolist():

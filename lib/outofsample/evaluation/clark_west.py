@@ -109,7 +109,7 @@ def _in_variance(table: pd.DataFrame, squares: pd.Series) -> Signal:
     targets = latest.index.to_numpy()
 
     def leaning(bet: str, rival: str, ranks: Floats, reach: int = 1) -> Signal:
-        logs = np.log(table[bet] / table[rival].where(table[rival] > 0))
+        logs = np.log(table[bet].where(table[bet] > 0) / table[rival].where(table[rival] > 0))
         bets = logs.where(logs.abs() > ROUNDING, 0).groupby(table["target"]).mean().to_numpy()
         return _tested(bets, ranks, targets, reach)
 

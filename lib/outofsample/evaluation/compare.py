@@ -199,7 +199,9 @@ def _pvalue(
     # A better forecast must lean the right way, and that test is not fooled by a slow departure.
     # It is blind under a loss with no slope, such as a count of misses.
     leaning = clark_west(forecasts, baseline, loss)
-    return max(pvalue, leaning.pvalue) if leaning.terms.any() else pvalue
+    if leaning.pvalue <= pvalue or not leaning.terms.any():
+        return pvalue
+    return max(pvalue, min(leaning.pvalue, find_signal(forecasts, baseline, loss).pvalue))
 
 
 def _interval(losses: Floats, waves: NDArray[np.intp]) -> tuple[float, float]:

@@ -27,6 +27,8 @@ MOST_TURNS = 20  # a filter's weights change direction less often than any real 
 MOST_EVENT_DAYS = 0.25  # of the rows: holidays and meetings are rarer, and good days are not
 READER = re.compile(r"(load|read)(_\w+)?|loadtxt|genfromtxt|open|download|globals|eval")
 WRAPPED = ("__self__", "__func__", "__wrapped__", "fget", "func")
+PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
+LIBRARIES = (Path(__file__).parents[1], Path(inspect.__file__).parent)  # this one, and Python's
 NEVER_DATA = (str, bytes, type(None), bool, range, np.dtype)
 
 
@@ -102,7 +104,7 @@ class Inspection:
         elif inspect.isfunction(code):
             enclosed = _enclosed(code)
             yield from enclosed.items()
-            if not is_installed(str(code.__module__)):
+            if not _in_library(code.__code__.co_filename):
                 for key, parameter in inspect.signature(code).parameters.items():
                     yield key, parameter.default
                 yield from self._named_in(code.__code__, code.__globals__ | enclosed)
@@ -171,8 +173,12 @@ def is_installed(module: str) -> bool:
     package = module.partition(".")[0]
     if package == "outofsample" or package in sys.stdlib_module_names:
         return True
-    file = getattr(sys.modules.get(module), "__file__", None) or ""
-    return not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
+    return module != "__main__" and _in_library(getattr(sys.modules.get(module), "__file__", None))
+
+
+def _in_library(file: str | None) -> bool:
+    path = Path(file or "")
+    return not PACKAGE_FOLDERS.isdisjoint(path.parts) or any(map(path.is_relative_to, LIBRARIES))
 
 
 def _attributes(value: object) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from outofsample.inputs import label_text
@@ -38,11 +39,14 @@ def comparison_table(comparisons: pd.DataFrame) -> pd.DataFrame:
         "pvalue": "p-value",
         "adjusted": "Adjusted",
         "better": "Better",
+        "informative": "Signal",
         "in_set": "Among the best",
     }
     shown = comparisons.filter(list(headings))
     if "worst_seed" in shown:
-        del shown["pvalue"]  # the page has room for six columns
+        shown = shown.drop(columns=["pvalue", "adjusted"])  # the page has room for six columns
+    if np.any(comparisons.get("too_good")):
+        shown["Looks like a leak"] = comparisons["too_good"]
     formats = ["p" if name in ("pvalue", "adjusted") else ".3f" for name in shown]
     return table(shown.rename(columns=headings, index={"baseline": "Baseline"}), formats)
 

@@ -14,7 +14,10 @@ from outofsample.report.verdict import Verdict, verdict
 
 STUDY_FILES = (Path("study.html"), Path("study.csv"))
 WIDTH = 96
-Q_VALUES = "In brackets is the q-value. A win needs one below 0.05."
+Q_VALUES = (
+    'In brackets is the q-value, which must be below 0.05. "yes" means that a model or rule won,\n'
+    'and "signal" that there is one, but no model was shown to profit from it.'
+)
 
 
 def report(

@@ -16,13 +16,13 @@ SPIKE = 0.6  # of the limit
 
 def move_limits(level: pd.Series) -> pd.Series:
     """Return the largest ordinary move into each row of a dated log price, or other level."""
+    if np.count_nonzero(np.diff(level)) < FEWEST_MOVES:
+        return pd.Series(np.inf, level.index)
     waits = level.index.to_series().diff()
     # A night or a gap holds more news than one bar.
     allowance = ((waits / waits.median() / LONG_WEEKEND).clip(lower=1) ** 0.5).astype(float)
     sizes = level.diff().abs() / allowance
     sizes = sizes[sizes > 0]
-    if len(sizes) < FEWEST_MOVES:
-        return pd.Series(np.inf, level.index)
     large = np.sort(sizes)[-max(FEWEST_LARGE, int(LARGE_SHARE * len(sizes)))]
     nearby = sizes.rolling(NEIGHBOURS, center=True, min_periods=1).median()
     limits = (MEDIANS * nearby).clip(LEAST * large, MOST * large)

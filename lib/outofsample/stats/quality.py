@@ -19,7 +19,7 @@ LABELS = {
     "gaps": "Gaps in the calendar",
     "stale_runs": f"Runs of {STALE_ROWS} or more equal closes",
     "splits": "Jumps that look like splits",
-    "jumps": "Other enormous moves",
+    "jumps": "Enormous moves",
     "non_positive": "Closes of zero or less",
     "outside_range": "Closes outside their high and low",
     "wild_ranges": "Highs or lows that are out of all proportion",

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from outofsample import plots
+from outofsample.evaluation.risk import at_usual_steps
 from outofsample.report.verdict import CONTESTS, Verdict
 from outofsample.results import pvalue_text, significant
 from outofsample.stats.quality import LABELS
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from outofsample.report.study import Study
 
 RULES_SHOWN = 5
+SIGNAL = {"adjusted": ("Corrected p", ""), "informative": ("Finds a signal", "")}
 OUTCOME = {"adjusted": ("Corrected p", ""), "better": ("Wins", "")}
 
 
@@ -42,6 +44,19 @@ def verdict_tables(found: Verdict) -> dict[str, pd.DataFrame]:
             "ewma_skill": ("Against EWMA", ".1%"),
         }
         tables["volatility"] = _shown(found.volatility.table, columns | OUTCOME)
+    for name in ("price", "volatility"):
+        if (signals := getattr(found, name).facts.get("signals")) is not None:
+            tables[f"{name}_signals"] = _shown(signals, SIGNAL)
+    if (risk := found.outlook.facts["risk"]) is not None:
+        columns = {
+            "value_at_risk": ("Value at risk", ".2%" if found.subject.in_logs else ",.4g"),
+            "value_at_risk_held": ("It held", ".1%"),
+            "interval_held": ("The interval held", ".1%"),
+            "forecasts": ("Out of", ","),
+        }
+        tables["risk"] = _shown(
+            at_usual_steps(risk).rename(str).rename_axis("steps ahead"), columns
+        )
     if found.trend.applies:
         facts = found.trend.facts
         benchmarks = pd.DataFrame(
@@ -62,10 +77,8 @@ def study_table(found: "Study") -> pd.DataFrame:
     rows = found.table.loc[list(found.verdicts)]
     shown = pd.DataFrame(index=rows.index)
     for name, outcome in CONTESTS.items():
-        shown[name] = [
-            "not tested" if pd.isna(q) else f"{'yes' if won else 'no'} ({_short(q)})"
-            for won, q in zip(rows[outcome], rows[f"{name}_qvalue"], strict=True)
-        ]
+        alone = rows[f"{name}_outcome"] if f"{name}_outcome" in rows else ["win"] * len(rows)
+        shown[name] = list(map(_cell, rows[outcome], rows[f"{name}_qvalue"], alone))
     columns = {
         "price": ("Price", ""),
         "volatility": ("Volatility", ""),
@@ -76,6 +89,14 @@ def study_table(found: "Study") -> pd.DataFrame:
         "smallest_edge": ("Smallest edge", ".1%"),
     }
     return _shown(rows.join(shown), columns)
+
+
+def _cell(is_found: bool, qvalue: float, outcome: str) -> str:
+    if pd.isna(qvalue):
+        return "not tested"
+    if outcome == "cannot tell":
+        return outcome
+    return f"{'no' if not is_found else 'yes' if outcome == 'win' else 'signal'} ({_short(qvalue)})"
 
 
 def study_forecasts(found: "Study") -> pd.DataFrame:

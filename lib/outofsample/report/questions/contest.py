@@ -1,6 +1,6 @@
 """Walk models forward under one plan, and judge them with one correction."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -21,7 +21,6 @@ from outofsample.report.subject import Subject
 
 FEWEST_TRAINING, MOST_TRAINING = 70, 1000
 FEWEST_ORIGINS = 30
-EARLY_START = 30  # rows, for the models that can look for a signal so soon
 ORIGINS_PER_STEP = 10  # overlapping forecasts leave only one independent test in each horizon
 FITS, FEWEST_BETWEEN_FITS = 5, 100
 KEYS = ["origin", "step"]
@@ -77,24 +76,6 @@ class Plan:
             raise CannotApply(f"No model can be fitted. {next(iter(left_out.values()))}")
         return results, left_out
 
-    def probes(
-        self,
-        models: Mapping[str, Model],
-        results: Mapping[str, WalkForwardResult],
-        early: Collection[str],
-    ) -> dict[str, WalkForwardResult]:
-        """Return the forecasts in which to look for a signal: one step ahead, where it shows best.
-
-        A poor estimate costs skill, but cannot fool that test. So the `early` models, which are
-        quick to refit, forecast the training rows too.
-        """
-        probes = {name: result.at_step(1) for name, result in results.items()}
-        for name in probes.keys() & early:
-            later = probes[name]
-            first = walk_forward(models[name], later.y.iloc[: self.start], start=EARLY_START).frame
-            probes[name] = replace(later, frame=pd.concat([first, later.frame], ignore_index=True))
-        return probes
-
 
 def against(
     results: Mapping[str, WalkForwardResult], baseline: WalkForwardResult, loss: Loss = "squared"
@@ -116,27 +97,28 @@ def held_at(values: pd.Series, result: WalkForwardResult) -> WalkForwardResult:
     return replace(result, frame=frame.assign(forecast=values[frame["origin"]].to_numpy()))
 
 
-def corrected(table: pd.DataFrame, signals: Mapping[str, Signal]) -> pd.DataFrame:
-    """Allow for the search, as :func:`outofsample.compare_many` does.
-
-    Nothing wins unless there is a signal, so the two questions share one 5% between them.
-    """
-    in_order = [signals[name] for name in table.index]
-    signal = allowing_for_search(in_order)
-    adjusted = np.maximum(holm(table["pvalue"]), signal.min())
-    return table.assign(
-        adjusted=adjusted,
-        better=adjusted < ALPHA,
-        signal_pvalue=[each.pvalue for each in in_order],
-        signal_adjusted=signal,
-        informative=signal < ALPHA,
+def signal_table(signals: Mapping[str, Signal]) -> pd.DataFrame:
+    """List the searches for a signal, clearest first, with the correction for their number."""
+    table = pd.DataFrame(
+        {
+            "pvalue": [signal.pvalue for signal in signals.values()],
+            "adjusted": allowing_for_search(list(signals.values())),
+        },
+        pd.Index(signals, name="model"),
     )
+    return table.assign(informative=table["adjusted"] < ALPHA).sort_values("pvalue", kind="stable")
+
+
+def corrected(table: pd.DataFrame, signals: pd.DataFrame) -> pd.DataFrame:
+    """Apply Holm's correction. Nothing wins without a signal, so both questions share one 5%."""
+    adjusted = np.maximum(holm(table["pvalue"]), signals["adjusted"].min())
+    return table.assign(adjusted=adjusted, better=adjusted < ALPHA)
 
 
 def standings(
     table: pd.DataFrame,
+    signals: pd.DataFrame,
     baseline: WalkForwardResult,
-    left_out: dict[str, str],
     loss: Loss,
     edge: float | None,
 ) -> dict[str, Any]:
@@ -144,7 +126,7 @@ def standings(
     ranked = table.sort_values(["better", "skill"], ascending=False, kind="stable")
     if table["better"].any():
         outcome = "win"
-    elif table["informative"].any():
+    elif signals["informative"].any():
         outcome = "signal"
     elif edge is not None and len(table) * pvalue_if_perfect(baseline, loss) < ALPHA:
         outcome = "not shown"
@@ -155,36 +137,32 @@ def standings(
         "tried": len(table),
         "winners": list(ranked.index[ranked["better"]]),
         "win_pvalue": table["adjusted"].min(),
-        "clearest": table["signal_pvalue"].idxmin(),
         "best": ranked.index[0],
         "skill": ranked["skill"].iloc[0],
         "origins": baseline.frame["origin"].nunique(),
         "first_origin": baseline.frame["origin"].iloc[0],
-        "left_out": left_out,
+        "signals": signals,
     }
 
 
-def in_words(
-    facts: Mapping[str, Any], table: pd.DataFrame, *, ahead: str, rival: str, unseen: str
-) -> str:
+def in_words(facts: Mapping[str, Any], *, ahead: str, rival: str, unseen: str) -> str:
     """Word the outcome. `unseen` says what is the least that would have been shown."""
-    tested = "{rival} in {origins:,} forecasts made {ahead}"
     templates = {
-        "win": f"Of {{tried}} models, {{wins}} beat {tested} ({{win}}).",
-        "signal": f"""There is a signal, which shows best in “{{clearest}}” ({{signal}}). But none
-            of {{tried}} models was shown to profit from it, by beating {tested}.""",
-        "not shown": f"""No signal was shown ({{signal}}), and none of {{tried}} models beat
-            {tested}. {{unseen}}""",
-        "cannot tell": f"""This sample cannot tell. None of {{tried}} models beat {tested}, but even
-            a perfect forecast could fail on so few, or so uneven, rows. Use more of them, or a
-            shorter horizon.""",
+        "win": "Of {tried} models, {wins} beat {task} ({win}).",
+        "signal": """There is a signal, which shows best in “{clearest}” ({signal}). But none of
+            {tried} models was shown to profit from it by beating {task}.""",
+        "not shown": """No signal was shown ({signal}), and none of {tried} models beat {task}.
+            {unseen}""",
+        "cannot tell": """This sample cannot tell. None of {tried} models beat {task}, but the rows
+            are so few or so uneven that even the true rule could fail. Use more rows, or a shorter
+            horizon.""",
     }
     words = {
         "wins": len(facts["winners"]),
         "win": p_is(facts["win_pvalue"]),
-        "signal": p_is(table["signal_adjusted"].min()),
-        "ahead": ahead,
-        "rival": rival,
+        "clearest": facts["signals"].index[0],
+        "signal": p_is(facts["signals"]["adjusted"].min()),
+        "task": f"{rival} in {facts['origins']:,} forecasts made {ahead}",
         "unseen": unseen,
     }
     return worded({**facts, **words}, templates[facts["outcome"]])

@@ -10,7 +10,7 @@ from outofsample.evaluation.smallest_edge import (
 )
 from outofsample.report.answer import Answer, worded
 from outofsample.report.questions import price, volatility
-from outofsample.report.questions.contest import EARLY_START, Plan
+from outofsample.report.questions.contest import Plan
 from outofsample.report.settings import Entrants, Settings
 from outofsample.report.subject import Subject
 
@@ -18,10 +18,12 @@ from outofsample.report.subject import Subject
 def edge(subject: Subject, settings: Settings, entrants: Entrants) -> Answer:
     """Find the least signal that the two tests would show in moves like these, after correction."""
     Plan.of(subject, settings)  # where there are no tests, there is no limit to them
-    moves = subject.moves.to_numpy()[EARLY_START - 1 :]
-    tries = len(price.MODELS) + len(entrants.models) + len(entrants.forecasts)
-    least = least_edge(moves - moves.mean(), ALPHA / tries)
-    swing = least_swing(moves, ALPHA / (len(volatility.MODELS) + len(entrants.variance_models)))
+    moves = subject.moves.to_numpy()
+    tested = moves[price.PROBE_START - 1 :]
+    tries = len({*price.MODELS, *price.PROBES, *entrants.models, *entrants.forecasts})
+    least = least_edge(tested - tested.mean(), ALPHA / tries)
+    tries = len(volatility.PROBES) + len(entrants.variance_models)
+    swing = least_swing(moves[volatility.PROBE_START - 1 :], ALPHA / tries)
     facts = {
         "smallest_edge": least,
         "correlation": least and least**0.5,

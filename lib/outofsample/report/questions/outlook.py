@@ -49,7 +49,7 @@ def outlook(
     table = last * moves.transform(np.exp) if subject.in_logs else last + moves
     table = table.set_axis(subject.next_dates).assign(naive=last)
     table.insert(0, "step", np.arange(1, len(table) + 1))
-    text = _in_words(table.rename(subject.stamp), facts, settings.level, prices)
+    text = _in_words(table.rename(subject.stamp), facts, settings.level, prices, subject.in_logs)
     return Answer(significant(table["forecast"].iloc[0]), text, facts, table)
 
 
@@ -88,7 +88,9 @@ def _stretched(moves: pd.DataFrame, risk: RiskResult, past: pd.Series) -> pd.Dat
     return moves.sub(centre, axis="index").mul(factor, axis="index").add(centre, axis="index")
 
 
-def _in_words(table: pd.DataFrame, facts: dict[str, Any], level: float, prices: Answer) -> str:
+def _in_words(
+    table: pd.DataFrame, facts: dict[str, Any], level: float, prices: Answer, in_logs: bool
+) -> str:
     first = table.iloc[0].dropna()
     words = {str(name): significant(value) for name, value in first.items()}
     if facts["model"] != NO_CHANGE:
@@ -110,6 +112,11 @@ def _in_words(table: pd.DataFrame, facts: dict[str, Any], level: float, prices: 
     values = facts | words | {"level": level, "date": first.name}
     record = None
     if facts["risk"] is not None:
-        values["tested"] = int(facts["risk"]["forecasts"].iloc[0])
-        record = "Of the last {tested:,} such intervals, {past_coverage:.1%} held."
+        tested, loss = facts["risk"][["forecasts", "value_at_risk"]].iloc[0]
+        values |= {
+            "tested": int(tested),
+            "loss": significant(100 * loss, 2) + "%" if in_logs else significant(loss, 3),
+        }
+        record = """Of the last {tested:,} such intervals, {past_coverage:.1%} held. The {level:g}%
+            value at risk is {loss}."""
     return worded(values, "The forecast for {date} is {forecast}.", origin, basis, record)

@@ -9,7 +9,7 @@ from sklearn.linear_model import LinearRegression
 from outofsample.data.sources import naming
 from outofsample.evaluation.clark_west import Signal, clark_west
 from outofsample.evaluation.recent import known_size
-from outofsample.evaluation.walk_forward import WalkForwardResult
+from outofsample.evaluation.walk_forward import WalkForwardResult, walk_forward
 from outofsample.models.autoregression import AR
 from outofsample.models.baselines import Drift, Naive
 from outofsample.models.protocol import Model
@@ -24,6 +24,7 @@ from outofsample.report.questions.contest import (
     held_at,
     in_words,
     reach,
+    signal_table,
     standings,
 )
 from outofsample.report.questions.ready_made import lined_up
@@ -39,16 +40,20 @@ MODELS: dict[str, Model] = {
     "Mean reversion": AR(1),
     "Fracdiff": OnFracDiff(AR(5)),
 }
-EARLY = ("Last move", "Last five moves")
+#: A poor estimate costs skill, but cannot fool the test for a signal. So autoregressions of these
+#: orders look for one in nearly all the rows. They look one step ahead, where it shows best.
+PROBES = {"Last move": 1, "Last five moves": 5, "Last 22 moves": 22}
+PROBE_START = 50
 
 
 def price(subject: Subject, settings: Settings, entrants: Entrants, edge: Answer) -> Answer:
     """Ask each model to foresee, and then to beat, both no change and the drift."""
-    require_new_names([*entrants.models, *entrants.forecasts], [*MODELS, NO_CHANGE])
+    require_new_names([*entrants.models, *entrants.forecasts], [*MODELS, *PROBES, NO_CHANGE])
     plan, level = Plan.of(subject, settings), subject.level
     naive, drift = (plan.baseline(model, level) for model in (Naive(), Drift()))
     results, left_out = plan.walk_those_that_fit(MODELS, level)
-    probes = plan.probes(MODELS, results, EARLY)
+    probes = {name: result.at_step(1) for name, result in results.items()}
+    probes |= {name: _probe(order, level) for name, order in PROBES.items()}
     for name, model in entrants.models.items():
         with naming(name):
             results[name] = lined_up(plan.walk(model, subject.close), naive, subject)
@@ -61,9 +66,10 @@ def price(subject: Subject, settings: Settings, entrants: Entrants, edge: Answer
     pvalues = np.maximum(table.pop("pvalue"), over_drift.pop("pvalue"))
     table = table.join(over_drift.drop(columns="origins").add_prefix("drift_"))
     trend = _weighted_drift(level)
-    signals = {name: _signal(probes.get(name, result), trend) for name, result in results.items()}
+    signals = signal_table({name: _signal(one, trend) for name, one in (results | probes).items()})
     table = corrected(table.assign(pvalue=pvalues), signals)
-    facts = standings(table, naive, left_out, "squared", edge.facts.get("smallest_edge"))
+    facts = standings(table, signals, naive, "squared", edge.facts.get("smallest_edge"))
+    facts["left_out"] = left_out
     best, drifting = table.loc[facts["best"]], against({"Drift": drift}, naive).iloc[0]
     facts |= {"skill_against_drift": best["drift_skill"], "skill_of_drift": drifting["skill"]}
     facts["too_good"] = [name for name in facts["winners"] if results[name].too_good]
@@ -71,7 +77,6 @@ def price(subject: Subject, settings: Settings, entrants: Entrants, edge: Answer
         worth a Sharpe ratio of {sharpe:.1f} before costs."""
     outcome = in_words(
         facts,
-        table,
         ahead=reach(plan.steps, subject.period),
         rival="both no change and the drift",
         unseen=worded(edge.facts, unseen) if facts["outcome"] == "not shown" else "",
@@ -84,11 +89,19 @@ def price(subject: Subject, settings: Settings, entrants: Entrants, edge: Answer
         if facts["too_good"]
         else None,
         "Ready-made forecasts are taken on trust: nothing here can tell whether they looked ahead."
-        if set(table.index[table["better"] | table["informative"]]) & set(entrants.forecasts)
+        if {*facts["winners"], *signals.index[signals["informative"]]} & set(entrants.forecasts)
         else None,
     )
-    pvalue = float(table["signal_adjusted"].min())
+    pvalue = float(signals["adjusted"].min())
     return Answer(OUTCOMES[facts["outcome"]], text, facts, table, pvalue=pvalue)
+
+
+def _probe(order: int, level: pd.Series) -> WalkForwardResult:
+    """Do what ``OnDifferences(AR(order))`` would, in a third of the time."""
+    moves = walk_forward(AR(order), level.diff(), start=PROBE_START)
+    frame, last = moves.frame, level.to_numpy()[PROBE_START - 1 : -1]
+    frame = frame.assign(forecast=last + frame["forecast"], actual=level.to_numpy()[PROBE_START:])
+    return replace(moves, frame=frame, y=level)
 
 
 def _weighted_drift(level: pd.Series) -> pd.Series:

@@ -18,7 +18,8 @@ FEWEST_ROWS = 50
 def stationarity(subject: Subject) -> Answer:
     """Test the level both ways round, and find the least d that passes."""
     subject.require_randomness(FEWEST_ROWS)
-    level = subject.true_level[~subject.jumps]  # which drops a bad tick, and keeps a real shift
+    spikes = subject.jumps & subject.jumps.shift(-1, fill_value=False)
+    level = subject.true_level[~spikes]  # a shift that lasts is part of the question
     with needed("The unit root test"), warnings.catch_warnings(action="ignore"):
         unit_root, memory = adf(level).pvalue, local_whittle(level)
         kpss = float(KPSS((level - level.mean()) / level.std()).pvalue)  # it refuses tiny values

@@ -6,12 +6,13 @@ import pandas as pd
 from outofsample.data.sources import naming
 from outofsample.errors import InputError
 from outofsample.evaluation.clark_west import find_signal
+from outofsample.evaluation.walk_forward import walk_forward
 from outofsample.models.garch import GARCH
 from outofsample.models.har import HAR
 from outofsample.models.long_memory import LongMemory
 from outofsample.models.protocol import Model
 from outofsample.models.variance import EWMA, ConstantVariance
-from outofsample.report.answer import Answer, CannotApply, worded
+from outofsample.report.answer import Answer, CannotApply, needed, worded
 from outofsample.report.questions.contest import (
     OUTCOMES,
     Plan,
@@ -20,6 +21,7 @@ from outofsample.report.questions.contest import (
     held_at,
     in_words,
     reach,
+    signal_table,
     standings,
 )
 from outofsample.report.settings import Entrants, Settings, require_new_names
@@ -31,32 +33,40 @@ MODELS: dict[str, Model] = {
     "HAR": HAR(),
     "Long memory": LongMemory(),
 }
-EARLY = ("EWMA",)
+#: These have nothing to estimate, so they can look for a signal in nearly all the rows. The others
+#: are so like them that they would add only to the correction.
+PROBES = {"EWMA": EWMA(), "Fast EWMA": EWMA(0.8)}
+PROBE_START = 30
 
 
 def volatility(subject: Subject, settings: Settings, entrants: Entrants, edge: Answer) -> Answer:
     """Ask each model to foresee the squared moves, and then to beat their mean so far."""
-    require_new_names(entrants.variance_models, MODELS)
+    require_new_names(entrants.variance_models, [*MODELS, *PROBES])
     plan, moves = Plan.of(subject, settings), subject.moves.reindex(subject.close.index)
     if all_alike(moves.abs()):
         raise CannotApply("Every move has the same size, so there is nothing to forecast.")
     constant = plan.baseline(ConstantVariance(), moves**2)
     results, left_out = plan.walk_those_that_fit(MODELS, moves**2)
-    probes = plan.probes(MODELS, results, EARLY)
+    with needed("The search for a signal"):
+        probes = {
+            name: walk_forward(model, moves**2, start=PROBE_START, refit_every=None)
+            for name, model in PROBES.items()
+        }
     for name, model in entrants.variance_models.items():
         with naming(name):
-            results[name] = plan.walk(model, moves**2, moves)
+            results[name] = probes[name] = plan.walk(model, moves**2, moves)
             if results[name].frame["forecast"].min() <= 0:
                 raise InputError("A forecast of variance must be above zero. Give it a floor.")
 
     table = against(results, constant, "qlike")
     table.insert(4, "ewma_skill", against(results, results["EWMA"], "qlike")["skill"])
-    so_far, probes = (moves**2).expanding().mean(), results | probes
-    signals = {
-        name: find_signal(one, held_at(so_far, one), "qlike") for name, one in probes.items()
-    }
+    so_far = (moves**2).expanding().mean()
+    signals = signal_table(
+        {name: find_signal(one, held_at(so_far, one), "qlike") for name, one in probes.items()}
+    )
     table = corrected(table, signals)
-    facts = standings(table, constant, left_out, "qlike", edge.facts.get("volatility_edge"))
+    facts = standings(table, signals, constant, "qlike", edge.facts.get("volatility_edge"))
+    facts["left_out"] = left_out
     one_step = {
         name: result.at_step(1).frame.set_index("target")["forecast"]
         for name, result in (("best", results[facts["best"]]), ("constant", constant))
@@ -66,7 +76,6 @@ def volatility(subject: Subject, settings: Settings, entrants: Entrants, edge: A
         {volatility_swing:.0%} from its usual level."""
     outcome = in_words(
         facts,
-        table,
         ahead=reach(plan.steps, subject.period),
         rival="a constant variance",
         unseen=worded(edge.facts, unseen) if facts["outcome"] == "not shown" else "",
@@ -75,5 +84,5 @@ def volatility(subject: Subject, settings: Settings, entrants: Entrants, edge: A
         facts | {"outcome": outcome},
         "{outcome} The best, “{best}”, has a skill of {skill:.1%} under the QLIKE loss.",
     )
-    pvalue = float(table["signal_adjusted"].min())
+    pvalue = float(signals["adjusted"].min())
     return Answer(OUTCOMES[facts["outcome"]], text, facts, table, curves, pvalue)
