@@ -37,5 +37,6 @@ parts:
       - file: docs/glossary
       - file: docs/api
       - file: docs/writing
+      - file: docs/error_rates
       - file: docs/speed
       - file: docs/bibliography

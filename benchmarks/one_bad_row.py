@@ -1,7 +1,7 @@
 """Measure how often one split or bad tick changes a verdict: ``make calibrate``."""
 
 import sys
-from functools import cache, partial
+from functools import partial
 
 import pandas as pd
 
@@ -20,7 +20,6 @@ FAULTS = {
     "Tick × 0.1": (0.1, False),
 }
 WALKS = {"Gaussian": sim.gaussian, "Student's t": sim.fat_tailed, "GARCH": sim.clustered_noise}
-BUNDLED = ("sp500", "nasdaq", "nvda", "amzn", "nflx", "gold", "eurusd", "btc")
 ROWS, WALK_ROWS = 2000, 600
 RUNS_FOR_EACH_WALK, RUNS_FOR_EACH_SERIES = 40, 10
 QUESTIONS = ["price", "volatility", "trend"]
@@ -33,19 +32,13 @@ def findings(close: pd.Series) -> tuple[pd.Series, oos.Verdict]:
     return pd.Series(answers | {"words": (found.price.short, found.volatility.short)}), found
 
 
-@cache
-def bundled(name: str) -> tuple[pd.Series, pd.Series]:
-    close = oos.load(name)["close"].tail(ROWS)
-    return close, findings(close)[0]
+def on_a_walk(rng: Generator, moves: sim.Moves) -> pd.DataFrame:
+    return flips(rng, sim.as_prices(moves(rng, WALK_ROWS)))
 
 
-def flips(rng: Generator, source: str) -> pd.DataFrame:
+def flips(rng: Generator, close: pd.Series) -> pd.DataFrame:
     """Plant each fault at a row of its own, and see which answers differ from the clean ones."""
-    if source in WALKS:
-        close = sim.as_prices(WALKS[source](rng, WALK_ROWS))
-        clean = findings(close)[0]
-    else:
-        close, clean = bundled(source)
+    clean = findings(close)[0]
     rows = {}
     for fault, (factor, stays) in FAULTS.items():
         at, spoilt = int(rng.integers(1, len(close))), close.copy()
@@ -60,16 +53,18 @@ def main() -> int:
     names = "Series", "Fault", "Runs", "Listed", "Price", "Volatility", "Trend rule", "Short answer"
     heading(*names, words=2)
     failures = 0
-    for group, sources, runs in (
-        ("Walks", WALKS, RUNS_FOR_EACH_WALK),
-        ("Bundled", BUNDLED, RUNS_FOR_EACH_SERIES),
+    walks = {name: partial(on_a_walk, moves=moves) for name, moves in WALKS.items()}
+    real = {name: partial(flips, close=oos.load(name)["close"].tail(ROWS)) for name in sim.BUNDLED}
+    for group, experiments, runs in (
+        ("Walks", walks, RUNS_FOR_EACH_WALK),
+        ("Bundled", real, RUNS_FOR_EACH_SERIES),
     ):
-        done = [sim.trials(partial(flips, source=source), runs, source) for source in sources]
+        done = [sim.trials(experiment, runs, name) for name, experiment in experiments.items()]
         table = pd.concat([trial for each in done for trial in each])
         for fault, found in [*table.groupby(level=0, sort=False), ("All", table)]:
             row(group, fault, len(found), *(f"{rate:.1%}" for rate in found.mean()))
         failures += (table[QUESTIONS].mean() > MOST_FLIPS).any()
-    return failures
+    return 1 if failures else 0
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ Moves: TypeAlias = Callable[[Generator, int], np.ndarray]
 Outcome = TypeVar("Outcome")
 
 BURN_IN = 200
+BUNDLED = ("sp500", "nasdaq", "nvda", "amzn", "nflx", "gold", "eurusd", "btc")
 
 
 def gaussian(rng: Generator, rows: int) -> np.ndarray:

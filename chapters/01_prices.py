@@ -129,7 +129,8 @@ record(
     gaps=report.gaps,
     has_gaps=report.gaps > 0,
     one_gap=report.gaps == 1,
-    has_suspects=report.stale_runs + report.splits + report.outside_range > 0,
+    has_suspects=report.stale_runs + report.outside_range + report.wild_ranges > 0,
+    has_jumps=report.splits + report.jumps > 0,
 )
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
@@ -137,8 +138,10 @@ say("""
     {has_blanks:Here the close is blank in {blanks} of the rows, which `load` leaves out|Here every
     row has a close}. {has_blanks:Without those rows, the|The} calendar has {has_gaps:{gaps}|no}
     {one_gap:gap|gaps}, not counting any regular closures such as weekends. {has_suspects:Some
-    prices look copied forward, split or out of range, and `report.findings` gives their dates|No
-    price looks copied forward or split}.
+    prices look copied forward or out of range|No price looks copied forward}. {has_jumps:At least
+    one move is enormous for this series. It could be a split, a bad tick or a real crash, and only
+    another source can say which|No move is enormous for this series, though a false jump of an
+    ordinary size would pass unnoticed}. `report.findings` gives the date of every finding.
 """)
 
 # %% [markdown]

@@ -24,7 +24,7 @@
 # You will learn to
 #
 # - run any model forward through time, as you would have had to in use;
-# - score it against a baseline, with an interval and a p-value;
+# - score it against a baseline, and tell a real signal from one that pays;
 # - find look-ahead automatically, in your own code;
 # - check the whole procedure on noise and on a planted signal.
 
@@ -40,6 +40,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from scipy.stats import norm
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.metrics import r2_score
 from sklearn.pipeline import make_pipeline
@@ -241,9 +242,14 @@ say("""
 # $\hat\Omega$ would be their variance. They seldom are. Models have good and bad spells, and
 # forecasts of several steps overlap. So $\hat\Omega$ must be the *long-run* variance, which counts
 # a run of similar gains as less evidence. `oos.compare` estimates it from how much the gains vary
-# over long stretches of time, and ignores their jitter from row to row {cite:p}`lazarus2018`. It
-# also gives an interval for the skill, by resampling the origins in blocks, which keeps those
-# spells intact.
+# over long stretches of time, and ignores their jitter from row to row {cite:p}`lazarus2018`.
+#
+# Prices need one more step. A single crash, or the last years of a share that rose a hundredfold,
+# can hold most of the squared error, and then even a perfect forecast looks like one lucky spell.
+# So `compare` first divides each gain by the size of the recent losses, as known at its origin. It
+# tests whether the model is better *in proportion*, with calm and wild years counting alike, and it
+# insists on a positive skill as well. The interval for that skill comes from resampling the origins
+# in blocks, which keeps the spells intact.
 
 # %%
 single = oos.compare(forecasts["AR on returns"], naive)
@@ -257,16 +263,74 @@ say("""
     The p-value, {single[2]:.2f}, is the chance that a model exactly as good as the baseline would
     score at least this well. The book calls a result a **win** when that chance is below 5%, so the
     autoregression on returns {single_wins:wins|does not win}. Its true skill plausibly lies between
-    {single[0]:.3f} and {single[1]:.3f}. That is a 90% interval, which leaves 5% on each side, so
-    its lower end clears zero at about the point where the test declares a win.
+    {single[0]:.3f} and {single[1]:.3f}. That is a 90% interval, which leaves 5% on each side. The
+    table's two rows about a signal answer another question, which we take up next.
 """)
 
 # %% [markdown]
+# ### Is there a signal?
+#
 # Set all its coefficients to zero, and this model *is* the naive forecast. We say that it *nests*
-# its baseline. If the lags are useless, estimating them only adds noise, so the model is truly a
-# little worse, and false wins are rarer than 5%. The other side of this is that a real but weak
-# pattern may not pay for its own estimation. The test asks whether the fitted model forecasts
-# better, which is more than asking whether a pattern exists.
+# its baseline. Every coefficient that it estimates adds noise, so a real but weak pattern may not
+# pay for its own estimation. "Is the model better?" and "is there anything to find?" are therefore
+# two questions.
+#
+# To separate them, write $e_t$ for the baseline's error, and $d_t$ for the model's forecast minus
+# the baseline's: its *departure*. The model's error is $e_t - d_t$, so its gain has two parts:
+#
+# $$
+# g_t = e_t^2 - (e_t - d_t)^2 = 2 d_t e_t - d_t^2 .
+# $$ (eq-gain)
+#
+# The first is a reward for leaning the right way. The second is a penalty for leaning at all. The
+# **Clark-West test** {cite:p}`clark2007` drops the penalty, and asks whether $d_t e_t$ is positive
+# on average. If the baseline is right, nothing known at the origin can foresee $e_t$. The products
+# then have a mean of zero and are uncorrelated, whatever model made $d_t$, so a plain $t$ statistic
+# will do:
+#
+# $$
+# \text{CW} = \frac{\sum_t d_t e_t}{\sqrt{\sum_t (d_t e_t)^2}} .
+# $$ (eq-clark-west)
+#
+# We try it on simulated returns with a true but weak pattern. Each carries on a tenth of the one
+# before, and our ten-lag model has nine useless coefficients to pay for.
+
+# %%
+shocks = np.random.default_rng(0).standard_normal(3000)
+weak = oos.planted_signal(shocks, edge=0.01, kind="returns")
+ten_lags = oos.walk_forward(oos.AR(10), weak, start=200)
+zero = oos.walk_forward(oos.Zero(), weak, start=200)
+
+departure = ten_lags.frame["forecast"] - zero.frame["forecast"]
+error = zero.frame["actual"] - zero.frame["forecast"]
+products = departure * error
+by_hand = products.sum() / np.sqrt((products**2).sum())
+
+on_weak = oos.compare(ten_lags, zero)
+on_weak
+
+# %% tags=["remove-cell"]
+record(
+    clark_west_by_hand=by_hand,
+    clark_west=norm.isf(on_weak.signal_pvalue),
+    weak_skill=on_weak.skill,
+    signal_without_win=on_weak.informative and not on_weak.better,
+)
+
+# %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
+say("""
+    By hand the statistic is {clark_west_by_hand:.1f}, and anything above 1.64 is significant at 5%.
+    `compare` gets {clark_west:.1f}, since it also evens out calm and wild times, as it does for the
+    gains. The model's skill is only {weak_skill:.3f}. {signal_without_win:So there is a signal, but
+    this model was not shown to profit from it|In this sample the two tests agree}.
+""")
+
+# %% [markdown]
+# A result holds the two answers as `.informative` and `.better`. Use the first to decide whether a
+# series deserves more work, and the second to decide whether to use this model. Against the naive
+# forecast a steady rise is a signal too, so test against `Drift` before you call it a pattern. A
+# third answer, `.can_tell`, is false if the test period is so short that even a perfect forecast
+# would not have won.
 #
 # ### Trying many models
 #
@@ -313,9 +377,9 @@ say("""
 
 # %% [markdown]
 # Here are our four real models, in a table that you will meet throughout the book. "Adjusted" is
-# the p-value after Holm's correction, and "Better" says whether it is below 0.05. "Among the best"
-# marks the 90% **model confidence set** {cite:p}`hansen2011`: the forecasts that cannot be told
-# apart from the best one.
+# the p-value after Holm's correction, and "Better" says whether it is below 0.05. "Signal" is the
+# Clark-West answer, also corrected for the number of tries. "Among the best" marks the 90% **model
+# confidence set** {cite:p}`hansen2011`: the forecasts that cannot be told apart from the best one.
 
 # %%
 verdicts = oos.compare_many(forecasts, naive)
@@ -380,10 +444,29 @@ record(leaks=leaks["leaks"].to_list(), gap_date=leaks.loc["Interpolation", "firs
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
     `first` is the earliest date whose value depends on later rows. Interpolation cheats on just one
-    row, {gap_date}, and is still caught. How much can a leak matter? Let us regress the next return
-    on one feature, passed as `X`: the distance from the price to its five-row mean. We compute that
-    mean once trailing and once centred.
+    row, {gap_date}, and is still caught.
 """)
+
+# %% [markdown]
+# The test can cut only what passes through the function's argument. In a notebook it is easy to use
+# something from an earlier cell, which was computed on all the rows and stays as it is. So
+# `find_lookahead` also reads your function, and never calls it `.clean` if it can reach other data.
+
+# %%
+smooth = close.rolling(5, center=True).mean()
+from_earlier_cell = oos.find_lookahead(lambda x: smooth.loc[x.index] > x, sample)
+from_earlier_cell
+
+# %% tags=["remove-cell"]
+record(outside=from_earlier_cell.outside)
+
+# %% [markdown]
+# A feature can also be early without any code being wrong. January's inflation is often dated
+# 1 January, and is published in February. `oos.as_known` puts such a series on your dates, with
+# each value held back until its period has ended and a delay of your choice has passed.
+#
+# How much can a leak matter? Let us regress the next return on one feature, passed as `X`: the
+# distance from the price to its five-row mean. We compute that mean once trailing and once centred.
 
 
 # %%
@@ -397,10 +480,14 @@ trailing, centred = (
     oos.compare(run(on_feature, X=to_mean(close, center), refit_every=50), naive)
     for center in (False, True)
 )
+centred
 
 # %% tags=["remove-cell"]
 record(
-    trailing_skill=trailing.skill, centred_skill=centred.skill, leak_wins=centred.better
+    trailing_skill=trailing.skill,
+    centred_skill=centred.skill,
+    leak_wins=centred.better,
+    leak_flagged=centred.too_good,
 )
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
@@ -409,7 +496,9 @@ say("""
     {centred_skill:.2f}{leak_wins:, and the significance test is fully convinced|}. The centred mean
     includes the next two closes, so it tends to lie above today's price when a rise is coming. No
     statistic can protect you from a leak, because the forecasts really are that good. They just
-    could not have been made.
+    could not have been made. {leak_flagged:This leak is large enough to draw a warning, but a
+    smaller one would pass in silence|A result warns you only when it is far too good, and this one
+    passes in silence}.
 """)
 
 # %% [markdown]
@@ -421,15 +510,16 @@ say("""
 #
 # Noise
 # : keeps the size of each real move and tosses a coin for its sign, much as in the [first
-#   chapter](01_prices.ipynb). Frequent wins here mean a leak.
+#   chapter](01_prices.ipynb). A signal found often here means a leak.
 #
 # Planted signal
 # : is that noise, changed so that each move carries on part of the one before. If the model cannot
-#   win here, its failure on real data tells us nothing.
+#   find that, its failure on real data tells us nothing.
 #
 # The size of a signal is its **edge**: the skill of a forecaster who knows the true rule.
 # `oos.controls` plants three times the smallest edge that the sample can detect, kept between 10%
-# and 50%. That is far more than any market offers.
+# and 50%. That is far more than any market offers. It counts how often the Clark-West test finds a
+# signal, which on noise should be about one time in twenty.
 
 # %%
 settings = {"start": split, "refit_every": 100, "runs": 10, "kind": kind}
@@ -462,6 +552,7 @@ record(
     leaky_false_wins=leaky.false_wins,
     leak_exposed=not leaky.quiet_on_noise,
     smallest_edge=honest.smallest_edge,
+    smallest_sharpe=honest.smallest_sharpe if honest.smallest_edge < 1 else 0.0,
     can_detect=honest.smallest_edge < 1,
 )
 
@@ -473,29 +564,33 @@ caption(
     noise.""",
 )
 say("""
-    The autoregression wins on {false_wins:.0%} of the noise copies, and on {true_wins:.0%} of those
-    with a planted edge of {planted_edge:.0%}. The centred mean wins on {leaky_false_wins:.0%} of
-    its noise copies, {leak_exposed:which exposes it without any reading of its code|so on this
-    series the control does not expose it}.
+    The autoregression finds a signal in {false_wins:.0%} of its ten noise copies, and in
+    {true_wins:.0%} of those with a planted edge of {planted_edge:.0%}. The centred mean finds one
+    in {leaky_false_wins:.0%} of its noise copies, {leak_exposed:which exposes it without any
+    reading of its code|so on this series the control does not expose it}.
 
-    The table's last row puts any negative result in proportion. {can_detect:Even a forecaster who
-    knew the true rule would need a skill of {smallest_edge:.1%} to be detected four times in five
-    on these {test_rows:,} rows. A smaller edge could well be there, and be missed|These
-    {test_rows:,} rows are too few or too wild for any edge to be detected four times in five}.
+    The smallest detectable edge puts any negative result in proportion. {can_detect:Even a
+    forecaster who knew the true rule would need a skill of {smallest_edge:.1%} to be detected four
+    times in five on these {test_rows:,} rows. Traded, that would earn a Sharpe ratio (the annual
+    return over its standard deviation) of {smallest_sharpe:.1f} before costs. A smaller edge could
+    well be there, and be missed|These {test_rows:,} rows are too few or too wild for any edge to be
+    detected four times in five}.
 """)
 
 # %% [markdown]
 # How does that limit fall with more data? Take normal returns with a variance of 1, and a small
-# edge $s$. The gain at each origin then has a mean of $s$ and a standard deviation of about
-# $2\sqrt{s}$, so {eq}`eq-dm` comes to about $\sqrt{n s}/2$. It must exceed 1.64 for a win, and must
-# average about 2.5 to do so four times in five. Hence the smallest detectable edge is
+# edge $s$. The true rule's departures have a variance of $s$. Each product $d_t e_t$ then has a
+# mean of $s$ and a standard deviation of about $\sqrt{s}$, so {eq}`eq-clark-west` comes to about
+# $\sqrt{n s}$. It must exceed 1.64, and must average about 2.5 to do so four times in five. Hence
+# the smallest detectable edge is
 #
 # $$
-# s \approx \frac{25}{n}.
+# s \approx \frac{6}{n}.
 # $$ (eq-edge)
 #
-# Real returns are less kind, because a few wild days dominate the squared errors.
-# `oos.smallest_edge` finds the limit by simulation, and here we ask it about the S&P 500.
+# The penalty in {eq}`eq-gain` takes back half of the reward, so a *win* needs four times as much:
+# about $25 / n$. Real returns are less kind than normal ones. `oos.smallest_edge` finds the limit
+# for a signal by simulation, and here we ask it about the S&P 500.
 
 # %%
 sp500 = oos.load("sp500")["close"]
@@ -506,7 +601,7 @@ edges = pd.Series({n: oos.smallest_edge(sp500.tail(n + 1)) for n in lengths})
 fig, ax = plots.figure()
 ax.plot(100 * edges, "o-", color=COLORS["returns"], label="S&P 500")
 ax.plot(
-    lengths, [2500 / n for n in lengths], "--", color=COLORS["baseline"], label="25 / n"
+    lengths, [600 / n for n in lengths], "--", color=COLORS["baseline"], label="6 / n"
 )
 ax.set(
     xscale="log",
@@ -518,20 +613,27 @@ plots.log_axis(ax)
 ax.minorticks_off()
 ax.legend()
 plt.show()
-over_formula = edges * edges.index / 25
-record(edges=edges.to_list(), over_formula=[over_formula.min(), over_formula.max()])
+over_formula = edges * edges.index / 6
+record(
+    edges=edges.to_list(),
+    over_formula=[over_formula.min(), over_formula.max()],
+    sharpes={
+        "year": oos.edge_as_sharpe(edges[250], 252),
+        "all": oos.edge_as_sharpe(edges[5000], 252),
+    },
+)
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 caption(
     "The least one-step skill that the latest days of the bundled S&P 500 could reveal.",
-    alt="The smallest detectable edge falls as the test period grows, and stays above 25 over n.",
+    alt="The smallest detectable edge falls as the test period grows, and stays above 6 over n.",
 )
 say("""
     The real limit is {over_formula[0]:.1f} to {over_formula[1]:.1f} times what the formula gives.
     The last year of this series could reliably reveal only an edge above {edges[0]:.0%}, and all
-    twenty years one above {edges[4]:.1%}. For comparison, a skill of 1% is a correlation of 0.1
-    between forecast and return, which a trader would be delighted with. So treat a large and
-    "significant" win on one year of daily prices as a leak until proved otherwise.
+    twenty years one above {edges[4]:.2%}. As Sharpe ratios those are {sharpes[year]:.1f} and
+    {sharpes[all]:.1f}, and a trader would be delighted with 1. So treat a large and "significant"
+    result on one year of daily prices as a leak until proved otherwise.
 """)
 
 # %% [markdown]
@@ -707,19 +809,21 @@ say("""
     A regression forecasts {name} with an $R^2$ of {r2:.3f}, and its skill against the last price is
     {price_ar[r2]:.3f}. A model that looks ahead through one centred average has a skill of
     {centred_skill:.2f}. On these {test_rows:,} test rows, {can_detect:a true edge below
-    {smallest_edge:.0%}|any true edge} would often be missed.
+    {smallest_edge:.1%}|any true edge} would often be missed.
 """)
 
 # %% [markdown]
 # - Report skill against a baseline, in the same units and on the same dates.
 # - Learn everything inside the walk-forward loop, and run `find_lookahead` on whatever is outside
 #   it.
+# - Ask two questions: is there a signal, and does this model profit from it?
 # - Give an interval, and correct for every model that you tried.
 # - Run the controls. "No edge found" means little until you know what could have been found.
 #
 # **Further reading.** {cite:t}`hyndman2006` compare error measures and propose MASE.
-# {cite:t}`diebold1995` introduced the test, {cite:t}`lazarus2018` the variance that we use in it,
-# and {cite:t}`hansen2011` the model confidence set. {cite:t}`meese1983` is the classic case of
-# respected models losing to the naive forecast. The [error rates of `compare`](../docs/speed.md)
-# are measured by simulation. The [next chapter](04_fracdiff.ipynb) puts these questions to our
-# first method.
+# {cite:t}`diebold1995` introduced the test for a win, {cite:t}`lazarus2018` the variance that we
+# use in it, {cite:t}`clark2007` the test for a signal, and {cite:t}`hansen2011` the model
+# confidence set. {cite:t}`meese1983` is the classic case of
+# respected models losing to the naive forecast. The [error rates of
+# `compare`](../docs/error_rates.md) are measured by simulation. The [next
+# chapter](04_fracdiff.ipynb) puts these questions to our first method.

@@ -348,7 +348,7 @@ record(
     holding_sharpe=figures.loc["Buy and hold", "sharpe"],
     sharpe_margin=(figures["sharpe_high"] - figures["sharpe"]).mean(),
     years=tests["MACD"].returns.count() / oos.periods_per_year(close.index),
-    a_rule_beats_holding=versus_holding.pvalue < 0.05,
+    a_rule_beats_holding=versus_holding.better,
 )
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
@@ -357,8 +357,8 @@ say("""
     has {holding_sharpe:.2f}. But look at the intervals, which reach about {sharpe_margin:.1f} to
     either side. The standard error of a Sharpe ratio is roughly one over the square root of the
     number of years, and we have {years:.1f}. By the SPA test, which we meet below,
-    {a_rule_beats_holding:at least one rule still earns|no rule earns} significantly more than
-    holding.
+    {a_rule_beats_holding:at least one rule still has|no rule has} a significantly higher Sharpe
+    ratio than holding.
 """)
 
 # %% [markdown]
@@ -507,8 +507,10 @@ say("""
 #    many worthless rules. Despite its name it is a probability: the confidence that the winner
 #    truly clears that hurdle. A pass is 0.95.
 # 2. The test of **superior predictive ability** (SPA) {cite:p}`hansen2005` resamples the dates for
-#    all the rules together, which keeps their likeness. Its null hypothesis is that none has a
-#    higher mean return than a benchmark, such as cash or holding.
+#    all the rules together, which keeps their likeness. Its null hypothesis is that none beats a
+#    benchmark. Cash is an easy one, since any rule that is mostly long beats it in a rising market.
+#    Against holding, a rule must make money *and* have the higher Sharpe ratio. Mean returns would
+#    not do, as mere borrowing raises them.
 # 3. We can run the **same sweep on noise**, and see how often its winner is as good as ours. This
 #    is a lenient test. The copies have no drift, so a real rule can outdo them just by being long
 #    in a rising market.
@@ -660,10 +662,9 @@ record(
     pooled=pooled["sharpe"].to_list(),
     pooled_interval=pooled.loc["All markets", ["sharpe_low", "sharpe_high"]].to_list(),
     pooled_wins=pooled.loc["All markets", "sharpe_low"] > 0,
-    beats_always_long=oos.judge_best(
-        portfolios["All markets"].to_frame(), portfolios["All, always long"]
-    ).pvalue
-    < 0.05,
+    beats_always_long=oos.compare_sharpe(
+        portfolios["All markets"], portfolios["All, always long"]
+    ).better,
     later_sharpe=oos.performance(later)[
         ["sharpe", "sharpe_low", "sharpe_high"]
     ].to_list(),
@@ -682,7 +683,8 @@ say("""
     interval from {pooled_interval[0]:.2f} to {pooled_interval[1]:.2f}, which {pooled_wins:is above
     zero|includes zero}. Before the costs of flipping and resizing, it scores {pooled[3]:.2f}.
     Simply staying long in everything scores {pooled[4]:.2f}, and trend following
-    {beats_always_long:beats|does not significantly beat} that.
+    {beats_always_long:beats|does not significantly beat} that. One rule needs no allowance for a
+    search, so that test is `oos.compare_sharpe`.
 
     The two groups of markets differ. Shares and gold score {pooled[1]:.2f}. The currencies score
     {pooled[0]:.2f}, and {later_sharpe[0]:.2f} in the years from 2019 on. Picking the better group
@@ -832,4 +834,4 @@ say("""
 # **Further reading.** {cite:t}`moskowitz2012` document momentum in futures on shares, bonds,
 # currencies and commodities. {cite:t}`sullivan1999` put thousands of technical rules through a test
 # for data snooping, which {cite:t}`hansen2005` refined. {cite:t}`bailey2014` derive the deflated
-# Sharpe ratio.
+# Sharpe ratio, and {cite:t}`ledoit2008` show how to compare two ratios when returns are not normal.

@@ -373,12 +373,12 @@ record(
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
-    The network {quiet:is quiet on noise, so nothing suggests a leak|wins too often on noise, so do
-    not trust its other wins}. It {finds:usually finds|often misses} a planted signal that explains
-    {edge:.0%} of the variance. That is a huge signal for a market. {can_detect:Even a perfect model
-    would need an edge of {smallest:.0%} to show reliably in a test this long, so a failure here
-    rules out only large effects|This test is too short or too wild to show any edge reliably, so a
-    failure here says little}.
+    The network {quiet:is quiet on noise, so nothing suggests a leak|finds too much in noise, so do
+    not trust its other results}. It {finds:usually finds|often misses} a planted signal that
+    explains {edge:.0%} of the variance. That is a huge signal for a market. {can_detect:Even a
+    perfect model would need an edge of {smallest:.1%} to show reliably in a test this long, so a
+    failure here rules out only large effects|This test is too short or too wild to show any edge
+    reliably, so a failure here says little}.
 """)
 
 # %% [markdown]

@@ -426,8 +426,8 @@ record(quiet=checks.quiet_on_noise, finds=checks.finds_signal)
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
-    The CNN {quiet:is quiet on noise, so nothing suggests a leak|wins too often on noise, so do not
-    trust its other wins}. It {finds:usually finds the planted signal, so the repaired design can
+    The CNN {quiet:is quiet on noise, so nothing suggests a leak|finds too much in noise, so do not
+    trust its other results}. It {finds:usually finds the planted signal, so the repaired design can
     learn|often misses even this signal, so its failures say little about the series}. But the
     latest move is one edge of the image, and a one-lag autoregression would read it off directly. A
     picture is a roundabout way to say something so simple.

@@ -377,7 +377,8 @@ record(
     skill=classical["skill"],
     mlp_skill=verdict.loc["MLP", "skill"],
     skill_range=classical["skill"].agg(["min", "max"]).to_list(),
-    forecastable=classical["better"].any(),
+    forecastable=classical["informative"].any(),
+    no_win=not classical["better"].any(),
     some_win=0 < classical["better"].mean() < 1,
     all_win=classical["better"].all(),
 )
@@ -385,11 +386,16 @@ record(
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
     The classical models have skills from {skill_range[0]:.2f} to {skill_range[1]:.2f}, and the
-    network has {mlp_skill:.2f}. After the correction for trying several, {forecastable:|no
-    classical model beats a constant variance. This sample does not show that its volatility can be
-    forecast.}{some_win:some of the classical models beat a constant variance.|}{all_win:every
-    classical model beats a constant variance.|} A skill near 1 is out of reach here. Much of the
-    loss is the noise of the proxy, which even the true variance could not remove.
+    network has {mlp_skill:.2f}. After the correction for trying several, {no_win:no
+    classical model is shown to beat a constant variance.|}{some_win:some of the classical models
+    beat a constant variance.|}{all_win:every classical model beats a constant variance.|} A skill
+    near 1 is out of reach here. Much of the loss is the noise of the proxy, which even the true
+    variance could not remove.
+
+    That noise can hide a real gain on a short series. So the test for a signal looks only at the
+    *ranks* of the squared returns, and asks whether the large ones come when the forecast is high.
+    {forecastable:They do, so this volatility can be forecast|This sample does not show that they
+    do}.
 """)
 
 # %% [markdown]
@@ -400,16 +406,23 @@ say("""
 on_shuffled = [walk(m, shuffled) for m in (oos.GARCH(), oos.ConstantVariance())]
 control = oos.compare(*on_shuffled, loss="qlike")
 audit = oos.find_lookahead(
-    lambda r: walk(oos.GJR(), r, X=r), returns.iloc[: split + 50], origins=5
+    lambda r: oos.walk_forward(oos.GJR(), r**2, X=r, start=split, refit_every=None),
+    returns.iloc[: split + 50],
+    origins=5,
 )
 
 # %% tags=["remove-cell"]
-record(shuffled_skill=control.skill, shuffled_wins=control.better, leaks=audit.leaks)
+record(
+    shuffled_skill=control.skill,
+    shuffled_wins=control.informative,
+    leaks=not audit.clean,
+)
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
-    On the shuffled returns GARCH has a skill of {shuffled_skill:.3f}, which {shuffled_wins:is a
-    win, and so a warning|is no win}. The look-ahead test finds {leaks:a leak|no leak}.
+    On the shuffled returns GARCH has a skill of {shuffled_skill:.3f}, and {shuffled_wins:still
+    shows a signal, which is a warning|shows no signal}. The look-ahead test finds {leaks:a leak|no
+    leak}.
 """)
 
 # %% [markdown]
@@ -711,30 +724,37 @@ say("""
 """)
 
 # %% [markdown]
-# ## The next five days
+# ## The next ten days
 #
 # `oos.forecast_risk` puts the pieces together and goes past the last row. Each line of its table is
-# for the *total* return up to that step, whose variance is the sum of the daily ones.
+# for the *total* return up to that step, whose variance is the sum of the daily ones. Ten-day
+# returns overlap, so their tails hold too few separate episodes to give a quantile of their own.
+# The one-step bounds are stretched by the volatility instead. That is an assumption, so the result
+# also counts how often the bounds of each step held in the past.
 
 # %%
-ahead = oos.forecast_risk(oos.GARCH(), returns, h=5, level=90)
-shown = ahead.frame.set_index("step")[["volatility", "low", "high", "value_at_risk"]]
-shown.columns = ["Volatility", "Low", "High", "90% VaR"]
-plots.table(shown.rename_axis("Rows ahead"), "#.3g")
+ahead = oos.forecast_risk(oos.GARCH(), returns, h=10, level=90)
+bounds = ahead.frame.set_index("step")[["volatility", "high", "value_at_risk"]]
+held = ahead.record_by_step[["interval", "value_at_risk"]]
+shown = pd.concat([bounds, held], axis=1).loc[[1, 2, 5, 10]]
+shown.columns = ["Volatility", "Interval (±)", "90% VaR", "Interval held", "VaR held"]
+plots.table(shown.rename_axis("Rows ahead"), ["#.3g"] * 3 + [".1%"] * 2)
 
 # %% tags=["remove-cell"]
 record(
-    next_volatility=ahead.frame["volatility"].iloc[0],
+    next_volatility=bounds.at[1, "volatility"],
     usual_volatility=np.sqrt(squares.mean()),
-    next_reach=ahead.frame["high"].iloc[-1],
+    next_reach=bounds.at[10, "high"],
+    ten_step_coverage=held.at[10, "interval"],
 )
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
 say("""
     All figures are in per cent. For the next {period}, {name} volatility is put at
     {next_volatility:.3g}%, where its average has been {usual_volatility:#.3g}%. Nine times in ten,
-    the total return over five such rows should lie within {next_reach:.3g}% of zero. We have tested
-    only the one-step interval, and we still cannot say on which side the return will fall.
+    the total return over ten such rows should lie within {next_reach:.3g}% of zero, and in the past
+    such an interval held {ten_step_coverage:.0%} of the time. We still cannot say on which side the
+    return will fall.
 """)
 
 # %% [markdown]

@@ -246,8 +246,9 @@ def judge(by_series, against="baseline", loss="squared"):
         rivals = {k: v for k, v in results.items() if k not in (against, "baseline")}
         tables[name] = oos.compare_many(rivals, results[against], loss=loss)
     table = pd.concat(tables, names=["series", "model"])
-    pvalues = table["pvalue"].dropna()
-    table.loc[pvalues.index, "better"] = multipletests(pvalues, method="holm")[0]
+    for answer, column in (("better", "pvalue"), ("informative", "signal_pvalue")):
+        pvalues = table[column].dropna()
+        table.loc[pvalues.index, answer] = multipletests(pvalues, method="holm")[0]
     return table
 
 
@@ -299,9 +300,8 @@ record(
     naive_in_set=board["Price"].xs("baseline", level="model")["in_set"].sum(),
     risk_wins=risk["better"].sum(),
     risk_series=risk["better"].groupby("series").any().sum(),
-    wins_alone=[(table["adjusted"] < 0.05).sum() for table in (price, risk)],
-    drift_alone=(price.xs("Drift", level="model")["adjusted"] < 0.05).sum(),
-    series_alone=(risk["adjusted"] < 0.05).groupby("series").any().sum(),
+    price_signals=price["informative"].groupby("series").any().sum(),
+    risk_signals=risk["informative"].groupby("series").any().sum(),
     hurdle=0.05 / len(price),
     own_skill=[table["skill"].max() for table in own],
     own_wins=[(table["adjusted"] < 0.05).any() for table in own],
@@ -332,9 +332,9 @@ say("""
     period is short, or when most of the gain comes from one crisis. So a model that won in the last
     chapter need not win here.
 
-    Had you cared about only one series, and corrected only for its seven models, there would be
-    {wins_alone[1]} wins for volatility, on {series_alone} series. For the price there would be
-    {wins_alone[0]}, of which the plain drift accounts for {drift_alone}.
+    A win is also more than a signal. Ask only whether some model leans the right way, by the
+    Clark-West test with the same correction, and volatility has a signal on {risk_signals} of the
+    {count} series. The price has one on {price_signals}.
 """)
 say(
     """
@@ -398,10 +398,11 @@ say("""
 # %% [markdown]
 # ## Could we have missed an edge?
 #
-# "No win" is a statement about a test, and a test can be blind. For each series, `smallest_edge`
+# "No signal" is a statement about a test, and a test can be blind. For each series, `smallest_edge`
 # plants signals in moves like the tested ones. It reports the least {term}`edge` that a forecaster
-# who knew the true rule would prove four times in five, even with no correction. That limit [falls
-# as the test grows](03_evaluation.ipynb), so raising `origins` lowers it for the long series.
+# who knew the true rule would show as a signal four times in five, with no correction. That limit
+# [falls as the test grows](03_evaluation.ipynb), so raising `origins` lowers it for the long
+# series.
 
 
 # %%
@@ -417,7 +418,7 @@ edges = pd.Series(
 # %% tags=["hide-input"]
 fig, ax = plots.figure(height=3.5)
 best = price["skill"].groupby("series", sort=False).max()
-ax.barh(edges.index, edges, 0.6, color="#D5D9E0", label="Too small to prove")
+ax.barh(edges.index, edges, 0.6, color="#D5D9E0", label="Too small to show")
 ax.plot(best, best.index, "o", color=COLORS["levels"], label="Best of the seven models")
 ax.axvline(0, color=COLORS["ink"], linestyle="--", linewidth=1)
 ax.invert_yaxis()
@@ -427,7 +428,7 @@ plots.legend(ax)
 plt.show()
 record(
     edges=[edges.min(), edges.max()],
-    sharpe_of_one_percent=np.sqrt(252 * 0.01 / 0.99),
+    sharpe_of_one_percent=oos.edge_as_sharpe(0.01, 252),
 )
 
 # %% jupyter={"source_hidden": true} tags=["prose", "remove-input"]
@@ -437,12 +438,12 @@ caption(
     near zero.""",
 )
 say("""
-    The smallest edge runs from {edges[0]:.3f} to {edges[1]:.3f}. In a market, such an edge is huge.
-    A daily skill of just 0.01 is a correlation of 0.1 between forecast and return. Traded in
+    The smallest edge runs from {edges[0]:.3f} to {edges[1]:.3f}. In a market, such an edge is
+    large. A daily skill of just 0.01 is a correlation of 0.1 between forecast and return. Traded in
     proportion to the forecast, it would have a Sharpe ratio of about {sharpe_of_one_percent:.1f}
     before costs.
 
-    So a panel without a win does not show that its price is unforecastable. It shows that these
+    So a panel without a signal does not show that its price is unforecastable. It shows that these
     models, fed only that series' own past, found no *large* edge. An edge worth trading can be far
     too small to prove on one series.
 """)

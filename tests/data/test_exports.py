@@ -164,9 +164,18 @@ def test_times_of_day(csv, header, first, second):
         ("2023-Q4", "2024-Q1"),
     ],
 )
-def test_a_month_or_quarter_is_dated_by_its_first_day(csv, first, second):
-    dates = oos.load(csv(f"Period,Index\n{first},1\n{second},2\n")).index
-    assert dates.strftime("%F").to_list() == ["2023-10-01", "2024-01-01"]
+def test_a_month_or_quarter_is_dated_by_its_last_day(csv, first, second):
+    prices = oos.load(csv(f"Period,Index\n{first},1\n{second},2\n"))
+    ends = ["2023-12-31", "2024-03-31"] if "Q" in first else ["2023-10-31", "2024-01-31"]
+    assert prices.index.strftime("%F").to_list() == ends
+    assert any("last day" in note for note in prices.attrs["notes"])
+
+
+def test_periods_in_two_columns_or_in_parquet_end_likewise(csv, tmp_path):
+    months = pd.period_range("2024-01", periods=2, freq="M", name="date")
+    pd.DataFrame({"close": [1.0, 2]}, months).to_parquet(tmp_path / "months.parquet")
+    for source in (csv("Year,Month,Close\n2024,1,1.5\n2024,2,2.5\n"), tmp_path / "months.parquet"):
+        assert oos.load(source).index.strftime("%F").to_list() == ["2024-01-31", "2024-02-29"]
 
 
 def test_the_sample_exports(reference):

@@ -169,3 +169,22 @@ def test_forecasts_become_positions_at_their_origin():
         oos.positions(on_returns)
     with pytest.raises(oos.InputError, match="kind='prices'"):
         oos.positions(on_prices, kind="returns")
+
+
+@pytest.mark.parametrize("ruin", [10, 700])
+def test_nothing_is_earned_after_ruin(rng, ruin):
+    moves = rng.normal(-0.004, 0.01, 800)
+    moves[ruin] = 1.2
+    close = pd.Series(100 * np.cumprod(1 + moves), pd.bdate_range("2020", periods=800))
+    result = oos.backtest(close, pd.Series(-1.0, close.index))
+    assert result.returns.iloc[ruin:].to_list() == [-1] + [0] * (799 - ruin)
+    for figures in (result.table["strategy"], oos.performance(pd.Series(-moves, close.index))):
+        assert figures["growth"] == -1 and np.isnan(figures["sharpe"])
+    assert np.isnan(result.table.at["break_even_bps", "strategy"]) and "wiped out" in str(result)
+
+
+def test_a_sweep_ends_a_ruined_rule_too():
+    close = pd.Series(np.concatenate([np.linspace(100, 50, 60), np.linspace(120, 200, 60)]))
+    sweep = oos.sweep_crossovers(close, [2], [10], short=True)
+    assert sweep.returns.loc[60:].squeeze().to_list() == [-1] + [0] * 59
+    assert sweep.sharpe.isna().all() and "Rules" in str(sweep)

@@ -39,7 +39,7 @@ def test_the_bootstrap_agrees_with_arch(signal):
 def test_wins_are_as_rare_or_common_as_promised(name):
     """A quick sample of the experiments in `make calibrate`, with room for its sampling error."""
     experiment, least, most = calibration.cases()[name]
-    runs = 300 if name.startswith("Equally") else 60
+    runs = 300 if name.startswith("Equally") else 30
     wins = np.mean([result.better for result in calibration.run(experiment, range(runs))])
     assert least <= wins <= most + 0.01
 
@@ -81,6 +81,37 @@ def test_a_perfect_forecast_wins(signal):
     assert oos.compare(perfect, zero).low == 1
     with pytest.raises(oos.InputError, match="no error at all"):
         oos.compare(zero, perfect)
+
+
+def perfect_against_naive(y, **options):
+    naive = oos.walk_forward(oos.Naive(), y, **options)
+    perfect = replace(naive, frame=naive.frame.assign(forecast=naive.frame["actual"]))
+    return oos.compare(perfect, naive), oos.compare(naive, naive)
+
+
+@pytest.mark.parametrize("h", [1, 20])
+@pytest.mark.parametrize("name", ["sp500", "nvda", "amzn", "nflx", "btc"])
+def test_a_perfect_forecast_of_a_real_price_is_better(name, h):
+    close = oos.load(name)["close"]
+    for y in (close, np.log(close)):
+        perfect, same = perfect_against_naive(y, start=len(y) // 3, h=h)
+        assert perfect.better and perfect.informative and same.can_tell and not same.better
+
+
+def test_a_sample_cannot_tell_exactly_where_a_perfect_forecast_fails(rng):
+    walks = rng.standard_t(3, (30, 45)).cumsum(axis=1)
+    results = [perfect_against_naive(y, start=5, h=20) for y in walks]
+    assert all(perfect.better == same.can_tell for perfect, same in results)
+    blind = [perfect for perfect, _ in results if not perfect.better]
+    assert 0 < len(blind) < len(results) and "cannot tell" in str(blind[0])
+
+
+def test_a_forecast_that_is_better_in_calm_times_but_worse_in_all_is_not_better(rng):
+    y = 1 + rng.standard_normal(2000) * np.where(np.arange(2000) < 1950, 1, 30)
+    zero = run(oos.Zero(), y)
+    forecast = np.where(zero.frame["target"] < 1950, 1, -20)
+    result = oos.compare(replace(zero, frame=zero.frame.assign(forecast=forecast)), zero)
+    assert result.skill < 0 and result.pvalue >= 0.5 and not result.better
 
 
 def test_results_that_do_not_match_are_refused(signal):

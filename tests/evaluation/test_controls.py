@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression
 
 import outofsample as oos
+from outofsample.evaluation.smallest_edge import least_swing
 
 EURO = oos.load("eurusd", end="2004")["close"]
 
@@ -25,8 +28,9 @@ def test_the_planted_edge_is_the_skill_of_the_true_rule(rng):
 
 
 def test_an_honest_model_passes_both_controls():
-    result = oos.controls(oos.OnReturns(oos.AR(2)), EURO, start=700, refit_every=100, runs=6)
-    assert (result.false_wins, result.true_wins) == (0, 1)
+    result = oos.controls(oos.OnReturns(oos.AR(2)), EURO, start=700, refit_every=100, runs=20)
+    assert result.false_wins <= 0.1 and result.true_wins == 1
+    assert result.smallest_sharpe == pytest.approx(2.5 / (837 / 256) ** 0.5, rel=0.15)
     assert result.quiet_on_noise and result.finds_signal
 
 
@@ -46,18 +50,47 @@ def test_a_leaky_feature_wins_on_noise():
 
 @pytest.mark.parametrize("rows", [1000, 4000])
 def test_the_smallest_edge_follows_gaussian_theory(rng, rows):
-    theory = 4 * (1.645 + 0.842) ** 2 / rows
+    theory = (1.645 + 0.842) ** 2 / rows
     assert oos.smallest_edge(rng.standard_normal(rows), kind="returns") == pytest.approx(
         theory, rel=0.2
     )
 
 
-def test_clustering_hides_small_edges(rng):
-    returns = oos.log_returns(oos.load("sp500")["close"]).dropna()
-    clustered, shuffled = (
-        oos.smallest_edge(r, kind="returns") for r in (returns, rng.permutation(returns))
+def found_on(y, forecast, baseline, loss):
+    rival = oos.walk_forward(baseline, y, start=len(y) - len(forecast), refit_every=None)
+    mine = replace(rival, frame=rival.frame.assign(forecast=forecast))
+    return oos.compare(mine, rival, loss=loss).informative
+
+
+def test_the_smallest_edge_is_found_four_times_in_five_in_real_moves():
+    returns = oos.log_returns(oos.load("nflx")["close"]).dropna().to_numpy()
+    edge = oos.smallest_edge(returns, kind="returns")
+    copies = (
+        oos.planted_signal(returns, edge=edge, kind="returns", seed=n) for n in range(100, 250)
     )
-    assert clustered > 1.5 * shuffled
+    found = [found_on(y, edge**0.5 * y.to_numpy()[:-1], oos.Zero(), "squared") for y in copies]
+    assert np.mean(found) == pytest.approx(0.8, abs=0.08)
+
+
+def test_so_is_the_smallest_edge_in_volatility(rng):
+    noise = rng.standard_t(5, 1000)
+    swing = least_swing(noise, 0.05)
+    found, gains = [], []
+    for _ in range(150):
+        variance = np.exp(2 * swing * rng.standard_normal(1500))
+        y = variance * rng.choice(noise, 1500) ** 2
+        true = variance[500:] * np.mean(noise**2)
+        found.append(found_on(y, true, oos.ConstantVariance(), "qlike"))
+        gains.append([oos.qlike(y[500:], f).mean() for f in (true, np.full(1000, true.mean()))])
+    assert np.mean(found) == pytest.approx(0.8, abs=0.1)
+    skill = 1 - np.divide(*np.mean(gains, axis=0))
+    assert oos.smallest_edge(noise, kind="returns", loss="qlike") == pytest.approx(skill, rel=0.3)
+
+
+def test_an_edge_as_a_sharpe_ratio_is_what_betting_on_it_earns(rng):
+    returns = oos.planted_signal(rng.standard_normal(400_000), edge=0.01, kind="returns") / 100
+    earned = oos.performance(returns * returns.shift(), periods_per_year=252)["sharpe"]
+    assert oos.edge_as_sharpe(0.01, 252) == pytest.approx(earned, rel=0.05)
 
 
 def test_bad_input_is_named():

@@ -129,3 +129,11 @@ def test_a_brief_model_works_inside_a_wrapper(rng):
 def test_bad_settings_are_named(rng, options, cause):
     with pytest.raises(oos.InputError, match=cause):
         oos.forecast(oos.Naive(), rng.standard_normal(100), **{"h": 1} | options)
+
+
+@pytest.mark.parametrize("name", ["sp500", "nflx", "btc"])
+def test_intervals_widen_smoothly_with_the_horizon(name):
+    frame = oos.forecast(oos.Naive(), oos.load(name)["close"], h=20, level=95).frame
+    widths = np.log(frame["high"] / frame["low"])
+    assert (widths.diff().iloc[1:] > 0).all()
+    assert (widths / np.sqrt(frame["step"])).pct_change().abs().max() < 0.1

@@ -7,6 +7,7 @@ from scipy.stats import chi2_contingency, norm
 from sklearn.metrics import mean_gamma_deviance, mean_pinball_loss
 
 import outofsample as oos
+from benchmarks import simulations
 
 
 def returns_of(name):
@@ -109,6 +110,42 @@ def test_risk_of_gaussian_noise_has_the_textbook_size(rng):
     np.testing.assert_allclose(result.frame["high"], norm.ppf(0.95) * spread, rtol=0.15)
     np.testing.assert_allclose(result.frame["value_at_risk"], norm.ppf(0.9) * spread, rtol=0.25)
     assert result.track_record.covered == pytest.approx(0.9, abs=0.015)
+
+
+@pytest.mark.parametrize("level", [90, 99])
+@pytest.mark.parametrize("name", ["sp500", "nvda", "btc"])
+def test_bounds_grow_smoothly_and_hold_at_each_step(name, level):
+    result = oos.forecast_risk(oos.GARCH(), returns_of(name), h=10, level=level)
+    bounds = result.frame[["value_at_risk", "high"]]
+    growth = (bounds / bounds.shift()).iloc[1:].to_numpy() - 1
+    by_root_of_time = np.sqrt(np.arange(2, 11) / np.arange(1, 10))[:, None] - 1
+    assert (growth > 0).all() and (np.abs(growth - by_root_of_time) < 0.12).all()
+    assert (bounds["value_at_risk"] < bounds["high"]).all() or name == "btc"
+    held = result.record_by_step.loc[[1, 5, 10], ["interval", "value_at_risk"]]
+    trials = result.record_by_step["forecasts"][held.index] / held.index
+    errors = np.sqrt(level * (100 - level) / trials) / 100
+    assert (held - level / 100).abs().le(3 * errors, axis=0).all(axis=None)
+    assert str(result).count("VaR") == 13 and "at step 5" in str(result)
+
+
+def test_the_record_is_of_bounds_made_from_earlier_rows_alone(rng):
+    returns = rng.standard_normal(2400)
+    calm = oos.forecast_risk(oos.EWMA(), returns, h=5).record_by_step
+    returns[-1] = -1000
+    crash = oos.forecast_risk(oos.EWMA(), returns, h=5).record_by_step
+    lost = (calm - crash)[["interval", "value_at_risk"]].mul(calm["forecasts"], axis=0)
+    assert set(lost.round(6).to_numpy().ravel()) <= {0, 1} and lost.to_numpy().any()
+
+
+def test_the_horizon_asked_for_does_not_move_the_earlier_steps():
+    short, long = (oos.forecast_risk(oos.EWMA(), returns_of("sp500"), h=h).frame for h in (2, 20))
+    pd.testing.assert_frame_equal(short, long.head(2), check_freq=False)
+
+
+def test_returns_that_carry_on_get_wider_bounds_than_the_root_of_time(rng):
+    returns = simulations.autocorrelated(rng, 3000, 0.5)
+    high = oos.forecast_risk(oos.ConstantVariance(), returns, h=10).frame["high"]
+    assert high.iloc[-1] / high.iloc[0] == pytest.approx((10 * 2.6) ** 0.5, rel=0.12)
 
 
 @pytest.mark.parametrize("model", [oos.EWMA(), oos.GJR(), oos.HAR()], ids=repr)

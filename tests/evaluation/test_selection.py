@@ -1,10 +1,15 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
 from arch.bootstrap import SPA
 from numpy.testing import assert_allclose
+from scipy.stats import norm
 
 import outofsample as oos
+from benchmarks import simulations
+from benchmarks.sharpe_rates import persistent
 from outofsample.evaluation.selection import confidence_above, luckiest_sharpe
 
 CLOSE = oos.load("nflx")["close"]
@@ -49,16 +54,45 @@ def test_the_deflated_sharpe_ratio_of_bailey_and_lopez_de_prado():
     assert confidence_above(2.5 / 250**0.5, hurdle, 1250, -3, 10) == pytest.approx(0.9004, abs=1e-4)
 
 
-@pytest.mark.parametrize("edge", [0, 0.05, 0.08])
-def test_superior_predictive_ability_agrees_with_arch(rng, edge):
-    market = rng.standard_normal(1500)
-    rules = market[:, None] + rng.standard_normal((1500, 30)) * np.linspace(0.5, 2, 30)
-    rules[:, 10] += edge
-    rules[:, 20:] -= 0.5
-    theirs = SPA(-market, -rules, bootstrap="circular", reps=1000, seed=0)
-    theirs.compute()
-    ours = oos.judge_best(pd.DataFrame(rules), pd.Series(market))
-    assert ours.pvalue == pytest.approx(theirs.pvalues["consistent"], abs=0.05)
+@pytest.mark.parametrize("moves", [simulations.gaussian, simulations.skewed, persistent])
+def test_against_cash_it_agrees_with_arch(rng, moves):
+    """The two estimate each rule's error apart, so compare their z-scores over several samples."""
+    scores = []
+    for edge in np.linspace(0.02, 0.05, 8):
+        rules = np.column_stack([moves(rng, 3000) for _ in range(6)])
+        rules[:, 0] += edge
+        rules[:, 4:] -= 0.5
+        theirs = SPA(np.zeros(3000), -rules, block_size=28, bootstrap="circular", reps=500, seed=0)
+        theirs.compute()
+        scores.append(
+            [oos.judge_best(pd.DataFrame(rules / 100)).pvalue, theirs.pvalues["consistent"]]
+        )
+    ours, theirs = norm.isf(np.clip(scores, 0.005, 0.95)).T
+    assert ours == pytest.approx(theirs, abs=0.6)
+    assert ours.mean() == pytest.approx(theirs.mean(), abs=0.2)
+
+
+def test_rules_that_hardly_trade_do_not_hide_a_good_one(rng):
+    rules = pd.DataFrame(rng.standard_normal((1000, 6)) / 100)
+    rules[0] += 0.0015
+    rules.iloc[5:, 1:] = 0
+    assert oos.judge_best(rules).pvalue < 0.01
+
+
+def test_a_ruined_rule_cannot_be_the_best(rng):
+    rules = pd.DataFrame(rng.normal([0.02, 0], 0.01, (1000, 2)))
+    rules.iloc[500, 0] = -1.2
+    result = oos.judge_best(rules)
+    assert (result.best, result.ruined, result.better) == (1, 1, False)
+
+
+def test_judging_a_sweep_needs_little_more_memory(rng):
+    returns = oos.sweep_crossovers(simulations.as_prices(rng.standard_normal(12_000))).returns
+    tracemalloc.start()
+    oos.judge_best(returns, returns.iloc[:, 0])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < returns.to_numpy().nbytes / 4
 
 
 def test_luck_is_not_rewarded_and_a_real_edge_is(rng):

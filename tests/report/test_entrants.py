@@ -35,7 +35,8 @@ def test_every_entry_raises_the_bar():
     others = {f"Try {n}": close.shift() * np.exp(noise(300, n + 2)) for n in range(24)}
     crowded = oos.verdict(close, forecasts={"Hint": hint, **others}).price
     assert (alone.facts["tried"], crowded.facts["tried"]) == (6, 30)
-    assert crowded.pvalue == pytest.approx(5 * alone.pvalue)
+    assert crowded.facts["win_pvalue"] == pytest.approx(5 * alone.facts["win_pvalue"])
+    assert crowded.pvalue > 4 * alone.pvalue
 
 
 def test_ready_made_forecasts_agree_in_every_form_and_are_taken_on_trust():
@@ -54,6 +55,7 @@ def test_ready_made_forecasts_agree_in_every_form_and_are_taken_on_trust():
     assert table["skill"].to_list() == pytest.approx([skill] * 3)
     assert table["origins"].to_list() == [80] * 3
     assert found.price.facts["winners"] == ["Cheat"] and "on trust" in found.price.text
+    assert "“Cheat” is too good" in found.price.text
     assert found.outlook.facts["model"] == "No change"
 
 
@@ -86,3 +88,11 @@ def test_own_variance_models_and_rules_are_counted():
 def test_an_unusable_entry_is_refused_by_name(entry, message):
     with pytest.raises(oos.InputError, match=f"Mine: .*{message}"):
         oos.verdict(walk(), **entry)
+
+
+def test_a_ready_made_forecast_is_judged_on_the_true_prices_around_a_split():
+    close = walk(300)
+    close.iloc[200:] /= 2
+    table = oos.verdict(close, forecasts={"Cheat": close, "Naive": close.shift()}).price.table
+    assert table.loc[["Cheat", "Naive"], "skill"].to_list() == pytest.approx([1, 0])
+    assert table.loc[["Cheat", "Last move"], "origins"].to_list() == [199, 200]

@@ -49,7 +49,7 @@ def test_json_stands_alone_and_needs_neither_the_book_nor_keras():
     assert (run.returncode, run.stderr) == (0, "Wrote page.html\n")
     findings = json.loads(run.stdout, parse_constant=pytest.fail)
     assert findings == oos.verdict("prices.csv", horizon=2).to_dict()
-    assert (findings["format"], findings["version"]) == ("outofsample.verdict", 1)
+    assert (findings["format"], findings["version"]) == ("outofsample.verdict", 2)
     assert findings["price_forecastable"] is False
 
 

@@ -6,6 +6,7 @@ import pytest
 from simulated import autocorrelated, in_spells, noise, prices, walk
 
 import outofsample as oos
+from benchmarks import one_bad_row
 
 
 def outcomes(found):
@@ -63,7 +64,6 @@ def test_intervals_follow_a_volatility_that_can_be_forecast():
     assert wild.volatility_forecastable and calm.volatility_forecastable
     assert half_width(wild) > 2 * half_width(calm)
     assert wild.outlook.facts["past_coverage"] == pytest.approx(0.9, abs=0.03)
-    assert "So small a gain" not in wild.volatility.text
 
 
 def test_a_winning_model_keeps_its_centre_and_its_interval_follows_volatility():
@@ -135,9 +135,71 @@ def test_rounding_in_moves_of_one_size_is_no_volatility():
     assert found.price.applies and "same size" in found.volatility.text
 
 
-def test_a_slight_win_on_volatility_carries_a_warning():
-    lucky = oos.verdict(walk(140, seed=3))  # one of the few walks that win by chance
-    assert lucky.volatility_forecastable and "So small a gain" in lucky.volatility.text
+def test_a_constant_that_happens_to_suit_the_test_period_is_no_win():
+    lucky = oos.verdict(walk(140, seed=3)).volatility
+    assert lucky.facts["skill"] > 0 and not lucky.won and not lucky.found
+
+
+@pytest.mark.parametrize(
+    ("close", "horizon", "outcome", "words"),
+    [
+        (autocorrelated(600), None, "win", "beat both"),
+        (autocorrelated(1000, phi=0.14), None, "signal", "There is a signal"),
+        (walk(600), None, "not shown", "The least that would have been"),
+        (prices(1e4 * noise(170, seed=2) ** 3), 10, "cannot tell", "cannot tell"),
+    ],
+)
+def test_the_price_gets_one_of_four_answers(close, horizon, outcome, words):
+    found = oos.verdict(close, horizon=horizon)
+    assert found.price.facts["outcome"] == outcome and words in found.price.text
+    assert found.price_forecastable == (outcome in ("win", "signal"))
+    assert (found.forecasts["forecast"] != close.iloc[-1]).any() == (outcome == "win")
+    assert found.price.short in found.save("page.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["btc", "nflx", "btc-15min"])
+def test_volatility_is_found_in_short_and_wild_series(name):
+    found = oos.verdict(name)
+    assert outcomes(found) == (False, True, False) and found.outlook.facts["variance_model"]
+
+
+def test_the_edge_is_also_a_sharpe_ratio_and_a_swing_in_volatility():
+    facts = oos.verdict(walk(2000)).edge.facts
+    assert facts["smallest_edge"] == pytest.approx((2.39 + 0.84) ** 2 / 1950, rel=0.2)
+    assert facts["sharpe"] == pytest.approx((2.39 + 0.84) / (1950 / 261) ** 0.5, rel=0.1)
+    assert 0.03 < facts["volatility_swing"] < 0.06 and 0 < facts["volatility_edge"] < 0.01
+
+
+@pytest.mark.parametrize("fault", one_bad_row.FAULTS)
+def test_no_answer_turns_on_one_row(fault):
+    factor, stays = one_bad_row.FAULTS[fault]
+    for close in (walk(400), oos.load("sp500")["close"].tail(700)):
+        spoilt = close.copy()
+        spoilt.iloc[300 : None if stays else 301] *= factor
+        clean, found = oos.verdict(close), oos.verdict(spoilt)
+        assert (found.price.short, found.volatility.short) == (
+            clean.price.short,
+            clean.volatility.short,
+        )
+        assert found.trend.pvalue == pytest.approx(clean.trend.pvalue, abs=0.1)
+        assert half_width(found) == pytest.approx(half_width(clean), rel=0.15)
+        assert clean.data.facts["sound"] and not found.data.facts["sound"]
+        assert close.index[300] in set(found.data.table["end"])
+        assert "no false jump" not in clean.data.text and "would pass unnoticed" in clean.data.text
+
+
+def test_a_crash_on_the_last_row_widens_the_interval():
+    close = oos.load("sp500")["close"][:"2017"].tail(1500)
+    crashed = close.mask(close.index == close.index[-1], 0.8 * close)
+    assert half_width(oos.verdict(crashed)) > 2 * half_width(oos.verdict(close))
+
+
+def test_the_value_at_risk_comes_with_its_record():
+    found = oos.verdict(walk(1200), horizon=10, level=95)
+    risk = as_json(found)["outlook"]["risk"]
+    assert [row["step"] for row in risk] == list(range(1, 11))
+    assert risk[-1]["value_at_risk"] == pytest.approx(1.645 * 0.01 * 10**0.5, rel=0.2)
+    assert risk[0]["value_at_risk_held"] == pytest.approx(0.95, abs=0.025)
 
 
 def test_flat_stretches_are_not_taken_for_a_calm_market():

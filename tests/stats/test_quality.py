@@ -89,3 +89,38 @@ def test_a_spread_has_no_splits_but_a_share_with_a_stray_zero_may(rng):
     share = pd.Series(np.where(np.arange(500) < 300, 100, 50) + rng.random(500), days)
     share.iloc[7] = 0
     assert oos.quality(share).splits == 1
+
+
+@pytest.mark.parametrize("ratio", [1.25, 1.37, 2.5, 2.3, 0.8])
+@pytest.mark.parametrize("row", [1, 1500, 2460, 5030])  # 2460 lies in October 2008
+def test_an_enormous_move_is_listed_whatever_its_ratio(ratio, row):
+    close = oos.load("sp500")["close"]
+    close.iloc[row:] /= ratio
+    found = oos.quality(close).findings.query("kind in ('splits', 'jumps')")
+    assert found["end"].to_list() == [close.index[row]]
+
+
+def test_both_legs_of_a_bad_tick_are_listed_in_a_wild_series_or_a_spread(rng):
+    spread = pd.Series(rng.standard_normal(600), pd.date_range("2020", periods=600))
+    for close, tick in ((oos.load("btc")["close"], 3500), (spread, 30)):
+        close.iloc[250] += tick
+        ends = set(oos.quality(close).findings.query("kind == 'jumps'")["end"])
+        assert ends >= set(close.index[250:252])
+
+
+def test_a_night_may_hold_more_than_a_bar(rng):
+    minutes = pd.date_range("2024-01-01", "2024-03-01", freq="5min")
+    minutes = minutes[minutes.day_of_week < 5].to_series().between_time("09:30", "16:00").index
+    opens = minutes.time == minutes.time[0]
+    moves = rng.normal(0, 0.001, len(minutes)) * np.where(opens, 8, 1)
+    assert oos.quality(pd.Series(np.exp(moves.cumsum()), minutes)).jumps == 0
+
+
+def test_bad_highs_and_lows_are_listed(reference):
+    bars = oos.load("sp500")
+    bars.loc["2005-03-01", "low"] /= 10
+    bars.loc["2006-03-01", "high"] *= 1.3
+    bars.loc["2007-03-01", "low"] = 0
+    found = oos.quality(bars).findings.query("kind == 'wild_ranges'")
+    assert found["start"].dt.year.to_list() == [2005, 2006, 2007]
+    assert oos.quality(oos.load(reference / "EURUSD.csv")).wild_ranges == 2

@@ -9,9 +9,13 @@ import datetime
 import dis
 import functools
 import inspect
+import io
+import keyword
+import logging
 import re
 import sys
 import types
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -22,14 +26,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-MOST_OBJECTS = 20_000
 MOST_TURNS = 20  # a filter's weights change direction less often than any real series
 MOST_EVENT_DAYS = 0.25  # of the rows: holidays and meetings are rarer, and good days are not
 READER = re.compile(r"(load|read)(_\w+)?|loadtxt|genfromtxt|open|download|globals|eval")
+FITTED = re.compile(r"[a-z]\w*_")
 WRAPPED = ("__self__", "__func__", "__wrapped__", "fget", "func")
 PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
 LIBRARIES = (Path(__file__).parents[1], Path(inspect.__file__).parent)  # this one, and Python's
-NEVER_DATA = (str, bytes, type(None), bool, range, np.dtype)
+#: A logger or a stream leads to the whole notebook, though the function cannot be using that.
+NEVER_DATA = (str, bytes, type(None), bool, range, np.dtype, logging.Logger, io.IOBase)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +70,7 @@ class Inspection:
         self.names_dates = False
         waiting: deque[tuple[str, Any]] = deque([("self", function)])
         seen: dict[int, object] = {}  # the values are kept, so that no id is used again
-        while waiting and len(seen) < MOST_OBJECTS:
+        while waiting:
             name, value = waiting.popleft()
             if id(value) not in seen:
                 seen[id(value)] = value
@@ -82,17 +87,19 @@ class Inspection:
             self.held.append(Held(name, (value,)))
             return ()
         attributes = _attributes(value)
-        if fitted := [part for key, part in attributes.items() if re.fullmatch(r"[a-z]\w*_", key)]:
-            self.held.append(Held(name, tuple(fitted), is_fitted=True))
+        if fitted := _fitted_names(value):
+            parts = [attributes[key] for key in attributes if key in fitted] or attributes.values()
+            self.held.append(Held(name, tuple(parts), is_fitted=True))
             return ()
         if isinstance(value, Mapping):
             self.names_dates |= any(map(_is_date, value))
-            return [(f"{name}[{key!r}]", item) for key, item in value.items()]
+            return [(name, item) for item in value.values()]
         if isinstance(value, list | tuple | set | frozenset | deque):
-            return [(f"{name}[{place}]", item) for place, item in enumerate(value)]
-        if is_installed(type(value).__module__):  # its private names would mean nothing
-            return [(name, part) for part in attributes.values()]
-        return [(name, type(value)), *((f"{name}.{key}", part) for key, part in attributes.items())]
+            return [(name, item) for item in value]
+        inside = [
+            (f"self.{key}" if name == "self" else name, part) for key, part in attributes.items()
+        ]
+        return [(name, type(value)), *inside]
 
     def _behind_code(self, name: str, code: Any) -> Iterator[tuple[str, Any]]:
         if isinstance(code, functools.partial):
@@ -100,10 +107,10 @@ class Inspection:
             yield from ((f"argument {place}", item) for place, item in enumerate(code.args))
         elif isinstance(code, type):
             for owner in (kind for kind in code.__mro__ if not is_installed(kind.__module__)):
-                yield from ((f"{name}.{key}", part) for key, part in vars(owner).items())
+                yield from ((name, part) for part in vars(owner).values())
         elif inspect.isfunction(code):
             enclosed = _enclosed(code)
-            yield from enclosed.items()
+            yield from (enclosed | vars(code)).items()
             if not _in_library(code.__code__.co_filename):
                 for key, parameter in inspect.signature(code).parameters.items():
                     yield key, parameter.default
@@ -112,16 +119,25 @@ class Inspection:
             yield from ((name, getattr(code, key, None)) for key in WRAPPED)
 
     def _named_in(self, code: types.CodeType, known: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-        """Follow the global names that the code loads, and their attributes if they are modules."""
+        """Follow the globals and imports that the code names, and the attributes of modules."""
         self.names_dates |= any(map(_is_date, code.co_consts))
-        name, value = "", None
+        name, value, imported = "", None, None
         for step in dis.get_instructions(code):
-            if step.opname == "LOAD_GLOBAL":
-                name, value = step.argval, known.get(step.argval, vars(builtins).get(step.argval))
-            elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and inspect.ismodule(value):
-                name, value = f"{name}.{step.argval}", getattr(value, step.argval, None)
-            elif step.opname == "LOAD_DEREF" and inspect.ismodule(known.get(step.argval)):
-                name, value = step.argval, known[step.argval]
+            action, key = step.opname, step.argval
+            if action == "LOAD_GLOBAL":
+                name, value = key, known.get(key, vars(builtins).get(key))
+            elif action == "IMPORT_NAME":
+                value = imported = sys.modules.get(key)
+            elif action == "IMPORT_FROM":
+                name, value = key, getattr(imported, key, None)
+            elif action.startswith("STORE_") and inspect.ismodule(value):
+                known[key] = value
+            elif action in ("LOAD_ATTR", "LOAD_METHOD") and inspect.ismodule(value):
+                name, value = f"{name}.{key}", getattr(value, key, None)
+            elif action.startswith(("LOAD_FAST", "LOAD_DEREF")) and inspect.ismodule(
+                known.get(key)
+            ):
+                name, value = key, known[key]
             else:
                 value = None
             if _fetches(value):
@@ -137,16 +153,17 @@ class Inspection:
         if isinstance(value, float | np.floating):
             return not float(value).is_integer() and value in self._statistics
         if isinstance(value, Mapping):
-            return self._is_data(list(value.values()))
+            return self._is_data(list(value.values())) or self._is_data(list(value))
         if isinstance(value, list | tuple | set | frozenset):
             if not all(pd.api.types.is_scalar(item) for item in value):
-                return False
+                is_records = all(isinstance(item, list | tuple | Mapping) for item in value)
+                return is_records and MOST_TURNS < len(self.data) / 2 <= len(value)
             value = pd.Index(list(value))
         if not hasattr(value, "__array__") or np.ndim(value) == 0:
             return False
         values = np.asarray(value)
         if values.dtype.kind in "fiub":
-            return self._is_erratic(values)
+            return self._is_erratic(values) or any(map(self._is_data, values.flat[:MOST_TURNS]))
         if values.ndim == 1 and len(values) and _is_date(values[0]):
             self.names_dates = True
             picked = self.data.index.isin(list(value))
@@ -184,6 +201,16 @@ def _in_library(file: str | None) -> bool:
 def _attributes(value: object) -> dict[str, Any]:
     slots = {name: getattr(value, name, None) for name in getattr(type(value), "__slots__", ())}
     return slots | dict(getattr(value, "__dict__", {}))
+
+
+def _fitted_names(value: object) -> set[str]:
+    """Return the attributes such as ``coef_``, which by convention exist only after a fit."""
+    names = set()
+    for name in filter(FITTED.fullmatch, dir(value)):
+        with suppress(Exception), warnings.catch_warnings(action="ignore"):
+            if not keyword.iskeyword(name[:-1]) and hasattr(value, name):  # unlike lambda_
+                names.add(name)
+    return names
 
 
 def _enclosed(function: types.FunctionType) -> dict[str, Any]:

@@ -1,0 +1,67 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LinearRegression, Ridge
+
+import outofsample as oos
+from benchmarks import simulations
+from outofsample import plots
+
+CLOSE = oos.load("sp500")["close"].tail(1200)
+RETURNS = oos.log_returns(CLOSE).fillna(0)
+ON_X = oos.Regression(LinearRegression(), lags=0)
+
+
+def walk(model, y, **options):
+    return oos.walk_forward(model, y, **{"start": 400, "refit_every": None} | options)
+
+
+@pytest.mark.parametrize(
+    ("model", "y", "baseline"),
+    [(ON_X, RETURNS, oos.Zero()), (oos.OnReturns(ON_X), CLOSE, oos.Naive())],
+)
+@pytest.mark.parametrize(
+    "X", [RETURNS.shift(-1).fillna(0), CLOSE.rolling(5, center=True, min_periods=1).mean() / CLOSE]
+)
+def test_a_leaky_forecast_says_so_wherever_it_is_shown(model, y, baseline, X):
+    result, rival = walk(model, y, X=X), walk(baseline, y)
+    for shown in (result, oos.compare(result, rival)):
+        assert shown.too_good and "leak" in str(shown) and "leak" in shown._repr_html_()
+    table = plots.comparison_table(oos.compare_many({"Mine": result}, rival))
+    assert table["Looks like a leak"].to_list() == ["yes", "no"]
+
+
+def test_honest_forecasts_of_what_can_be_forecast_raise_no_alarm(rng):
+    weather = oos.load_table("beijing").select_dtypes("number").iloc[:3000, 1]
+    spikes = np.tile([9, 0, 0, 0, 0, 0, -9], 150) + rng.standard_normal(1050)
+    reverting = simulations.autocorrelated(rng, 1200, 0.9)
+    for result in (
+        walk(oos.Regression(Ridge(), lags=48), weather, start=1500),
+        walk(oos.Seasonal(7), spikes),
+        walk(oos.AR(1), reverting),
+        walk(oos.AR(1), reverting, h=20).at_step(20),
+        walk(oos.OnDifferences(oos.AR(1)), reverting.cumsum()),
+        walk(oos.Drift(), (5 + rng.standard_normal(1200)).cumsum()),
+        walk(oos.GARCH(), RETURNS**2),
+        walk(oos.Naive(), np.ones(500)),
+    ):
+        assert not result.too_good and "leak" not in str(result)
+
+
+def test_tomorrows_square_is_too_good_for_volatility_too():
+    assert walk(ON_X, RETURNS**2, X=(RETURNS**2).shift(-1).fillna(0)).too_good
+
+
+def test_positions_that_know_the_next_move_say_so():
+    trend = oos.above(CLOSE, oos.moving_average(CLOSE, 10), short=True)
+    for position in (np.sign(RETURNS.shift(-1)), RETURNS.shift(-1) > 0, trend.shift(-1)):
+        result = oos.backtest(CLOSE, position)
+        assert result.too_good and "leak" in str(result)
+    for position in (trend, pd.Series(1.0, CLOSE.index)):
+        assert not oos.backtest(CLOSE, position).too_good
+
+
+def test_luck_and_real_autocorrelation_raise_no_alarm(rng):
+    for rows, phi in [(30, 0), (100, 0), (2000, 0.4)] * 20:
+        moves = simulations.autocorrelated(rng, rows, phi)
+        assert not oos.backtest(simulations.as_prices(moves).array, np.sign(moves)).too_good
