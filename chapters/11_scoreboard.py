@@ -292,6 +292,7 @@ for (task, table), stack in zip(board.items(), axes.T, strict=True):
 fig.supylabel("Skill against the baseline", fontsize=10.5)
 plt.show()
 price, risk = entries.values()
+leaning = price.index[price["informative"]]
 own = [table.loc["Your series"] for table in (price, risk) if has_own]
 record(
     tests=len(price),
@@ -300,7 +301,9 @@ record(
     naive_in_set=board["Price"].xs("baseline", level="model")["in_set"].sum(),
     risk_wins=risk["better"].sum(),
     risk_series=risk["better"].groupby("series").any().sum(),
-    price_signals=price["informative"].groupby("series").any().sum(),
+    price_signals=", ".join(leaning.unique("series")),
+    has_price_signal=len(leaning) > 0,
+    drift_explains=all((name, "Drift") in leaning for name in leaning.unique("series")),
     risk_signals=risk["informative"].groupby("series").any().sum(),
     hurdle=0.05 / len(price),
     own_skill=[table["skill"].max() for table in own],
@@ -334,8 +337,15 @@ say("""
 
     A win is also more than a signal. Ask only whether some model leans the right way, by the
     Clark-West test with the same correction, and volatility has a signal on {risk_signals} of the
-    {count} series. The price has one on {price_signals}.
+    {count} series.
 """)
+say(
+    """The price has a signal for {price_signals}. {drift_explains:There the plain drift shows
+    one too, so it may be no more than a tendency to rise|The drift does not account for all of
+    that, so it deserves a closer look}.""",
+    when="has_price_signal",
+    otherwise="The price has a signal on none.",
+)
 say(
     """
     On your series the best skill is {own_skill[0]:.3f} for the price and {own_skill[1]:.3f} for
