@@ -378,7 +378,8 @@ say("""
 # %% [markdown]
 # Here are our four real models, in a table that you will meet throughout the book. "Adjusted" is
 # the p-value after Holm's correction, and "Better" says whether it is below 0.05. "Signal" is the
-# Clark-West answer, also corrected for the number of tries. "Among the best" marks the 90% **model
+# Clark-West answer, also corrected for the number of tries. Even a model with a negative skill can
+# have one, if it leans the right way but too far. "Among the best" marks the 90% **model
 # confidence set** {cite:p}`hansen2011`: the forecasts that cannot be told apart from the best one.
 
 # %%

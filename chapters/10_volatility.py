@@ -753,7 +753,7 @@ say("""
     All figures are in per cent. For the next {period}, {name} volatility is put at
     {next_volatility:.3g}%, where its average has been {usual_volatility:#.3g}%. Nine times in ten,
     the total return over ten such rows should lie within {next_reach:.3g}% of zero, and in the past
-    such an interval held {ten_step_coverage:.0%} of the time. We still cannot say on which side the
+    such an interval held {ten_step_coverage:.1%} of the time. We still cannot say on which side the
     return will fall.
 """)
 

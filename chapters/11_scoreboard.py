@@ -335,7 +335,7 @@ say("""
     period is short, or when most of the gain comes from one crisis. So a model that won in the last
     chapter need not win here.
 
-    A win is also more than a signal. Ask only whether some model leans the right way, by the
+    A signal is easier to show than a win. Ask only whether some model leans the right way, by the
     Clark-West test with the same correction, and volatility has a signal on {risk_signals} of the
     {count} series.
 """)

@@ -118,5 +118,5 @@ def _in_words(
             "loss": significant(100 * loss, 2) + "%" if in_logs else significant(loss, 3),
         }
         record = """Of the last {tested:,} such intervals, {past_coverage:.1%} held. The {level:g}%
-            value at risk is {loss}."""
+            value at risk for that date is a fall of {loss}."""
     return worded(values, "The forecast for {date} is {forecast}.", origin, basis, record)

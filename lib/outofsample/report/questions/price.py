@@ -73,8 +73,8 @@ def price(subject: Subject, settings: Settings, entrants: Entrants, edge: Answer
     best, drifting = table.loc[facts["best"]], against({"Drift": drift}, naive).iloc[0]
     facts |= {"skill_against_drift": best["drift_skill"], "skill_of_drift": drifting["skill"]}
     facts["too_good"] = [name for name in facts["winners"] if results[name].too_good]
-    unseen = """The least that would have been is a skill of about {smallest_edge:.1%}, which is
-        worth a Sharpe ratio of {sharpe:.1f} before costs."""
+    unseen = """The least that would have been shown is a skill of about {smallest_edge:.1%},
+        which is worth a Sharpe ratio of {sharpe:.1f} before costs."""
     outcome = in_words(
         facts,
         ahead=reach(plan.steps, subject.period),

@@ -72,7 +72,7 @@ def volatility(subject: Subject, settings: Settings, entrants: Entrants, edge: A
         for name, result in (("best", results[facts["best"]]), ("constant", constant))
     }
     curves = pd.DataFrame(one_step).transform(np.sqrt).assign(move=moves)
-    unseen = """The least that would have been is a volatility that strays about
+    unseen = """The least that would have been shown is a volatility that strays about
         {volatility_swing:.0%} from its usual level."""
     outcome = in_words(
         facts,
