@@ -59,6 +59,13 @@ def test_ready_made_forecasts_agree_in_every_form_and_are_taken_on_trust():
     assert found.outlook.facts["model"] == "No change"
 
 
+def test_a_rule_of_the_calendar_is_accepted():
+    found = oos.verdict(
+        walk(), rules={"Mondays": lambda x: pd.Series(x.index.day_of_week == 0, x.index)}
+    )
+    assert "Mondays" in found.trend.table.index
+
+
 def test_own_variance_models_and_rules_are_counted():
     plain = oos.verdict(walk())
     found = oos.verdict(

@@ -188,6 +188,13 @@ def test_no_answer_turns_on_one_row(fault):
         assert "no false jump" not in clean.data.text and "would pass unnoticed" in clean.data.text
 
 
+@pytest.mark.parametrize("row", [0, 200, 399])
+def test_a_bad_tick_leaves_the_unit_root_alone_even_at_an_end(row):
+    close = walk(400)
+    spoilt = close.mask(np.arange(400) == row, 10 * close)
+    assert oos.verdict(spoilt).stationarity.short.startswith("No: d")
+
+
 def test_a_crash_on_the_last_row_widens_the_interval():
     close = oos.load("sp500")["close"][:"2017"].tail(1500)
     crashed = close.mask(close.index == close.index[-1], 0.8 * close)

@@ -18,8 +18,9 @@ FEWEST_ROWS = 50
 def stationarity(subject: Subject) -> Answer:
     """Test the level both ways round, and find the least d that passes."""
     subject.require_randomness(FEWEST_ROWS)
-    spikes = subject.jumps & subject.jumps.shift(-1, fill_value=False)
-    level = subject.true_level[~spikes]  # a shift that lasts is part of the question
+    # Drop each row that jumps cut off from the rest. A shift that lasts is part of the question.
+    cut_before = subject.jumps | (subject.jumps.index == subject.jumps.index[0])
+    level = subject.true_level[~(cut_before & subject.jumps.shift(-1, fill_value=True))]
     with needed("The unit root test"), warnings.catch_warnings(action="ignore"):
         unit_root, memory = adf(level).pvalue, local_whittle(level)
         kpss = float(KPSS((level - level.mean()) / level.std()).pvalue)  # it refuses tiny values
